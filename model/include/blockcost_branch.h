@@ -1,0 +1,1 @@
+/* Branch predictors and branch profiles. Include blockcost.h, not this file. */

@@ -1,0 +1,1 @@
+/* Function records and their costs. Include blockcost.h, not this file. */
