@@ -6,7 +6,27 @@ add_library(blockcost_objects OBJECT ${sources})
 blockcost_defaults(blockcost_objects)
 set_target_properties(blockcost_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
                       C_VISIBILITY_PRESET hidden)
-target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_DIR})
+target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_DIR}
+                           ${CMAKE_CURRENT_BINARY_DIR})
+
+# block/shipped.c embeds each table that this list names.
+file(GLOB tables CONFIGURE_DEPENDS tables/*.table)
+set(shipped "")
+foreach(table ${tables})
+  cmake_path(GET table STEM name)
+  string(MAKE_C_IDENTIFIER ${name} identifier)
+  string(APPEND shipped "BC_SHIPPED(${identifier}, \"${name}\", \"${table}\")\n")
+endforeach()
+file(CONFIGURE OUTPUT shipped_tables.inc CONTENT "${shipped}" @ONLY)
+# Compiler caches do not see embedded files, so their contents also go into the command line.
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${tables})
+set(digest "")
+foreach(table ${tables})
+  file(SHA1 ${table} table_digest)
+  string(SHA1 digest "${digest}${table_digest}")
+endforeach()
+set_source_files_properties(block/shipped.c PROPERTIES OBJECT_DEPENDS "${tables}"
+                            COMPILE_OPTIONS -frandom-seed=tables${digest})
 
 add_library(blockcost_static STATIC $<TARGET_OBJECTS:blockcost_objects>)
 add_library(blockcost_shared SHARED $<TARGET_OBJECTS:blockcost_objects>)
@@ -17,3 +37,12 @@ foreach(library blockcost_static blockcost_shared)
   target_link_libraries(${library} PRIVATE ${ZYDIS_LIBRARY} m)
 endforeach()
 set_target_properties(blockcost_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/blockcost.pc CONTENT [[
+Name: blockcost
+Description: @PROJECT_DESCRIPTION@
+Version: @PROJECT_VERSION@
+Cflags: -I@CMAKE_CURRENT_SOURCE_DIR@/include
+Libs: -L@PROJECT_BINARY_DIR@/lib -Wl,-rpath,@PROJECT_BINARY_DIR@/lib -lblockcost
+Libs.private: -lZydis -lm
+]] @ONLY)

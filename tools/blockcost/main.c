@@ -1,0 +1,11 @@
+/* blockcost: costs machine code. */
+#include "common/command.h"
+
+int main(int argc, char **argv)
+{
+    static const command commands[] = {
+        {0},
+    };
+    return command_main("blockcost", "Tells what x86-64 code costs in cycles, without running it.",
+                        commands, argc, argv);
+}

@@ -1,0 +1,109 @@
+/* Command-line values that several commands share. */
+#include "common/options.h"
+
+#include "common/command.h"
+
+#include <errno.h>
+#include <error.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+long long option_integer(const char *option, const char *text, long long least, long long most)
+{
+    char *end;
+    errno = 0;
+    long long value = strtoll(text, &end, 10);
+    if (end == text || *end || errno || value < least || value > most)
+        error(EXIT_TROUBLE, 0, "%s takes a whole number from %lld to %lld, not '%s'", option, least,
+              most, text);
+    return value;
+}
+
+double option_number(const char *option, const char *text, double least, double most)
+{
+    char *end;
+    double value = strtod(text, &end);
+    if (end == text || *end || !(value >= least && value <= most))
+        error(EXIT_TROUBLE, 0, "%s takes a number from %g to %g, not '%s'", option, least, most,
+              text);
+    return value;
+}
+
+int option_choice(const char *option, const char *text, const char *choices)
+{
+    const char *choice = choices;
+    for (int index = 0; *choice; index++) {
+        size_t length = strcspn(choice, "|");
+        if (strlen(text) == length && !strncmp(text, choice, length))
+            return index;
+        choice += length + (choice[length] == '|');
+    }
+    error(0, 0, "%s takes %s, not '%s'", option, choices, text);
+    exit(EXIT_TROUBLE);
+}
+
+int option_trouble(const char *command)
+{
+    fprintf(stderr, "Try '%s %s --help'.\n", program_invocation_short_name, command);
+    return EXIT_TROUBLE;
+}
+
+unsigned available_cores(void)
+{
+    cpu_set_t cores;
+    return sched_getaffinity(0, sizeof cores, &cores) ? 1 : (unsigned)CPU_COUNT(&cores);
+}
+
+bool model_option(model_options *model, int option, const char *value)
+{
+    switch (option) {
+    case OPTION_CPU:
+        model->cpu = value;
+        return true;
+    case OPTION_TABLE:
+        model->table = value;
+        return true;
+    case OPTION_MODE:
+        model->options.mode = (bc_mode)option_choice("--mode", value, "auto|unrolled|loop|once");
+        return true;
+    case OPTION_MODEL:
+        model->options.model = (bc_model)option_choice("--model", value, "full|linear");
+        return true;
+    case OPTION_ALIAS:
+        model->options.alias = (bc_alias)option_choice("--alias", value, "distinct|bhive");
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bc_table *load_table(const char *path)
+{
+    bc_table *table = NULL;
+    bc_error problem = {0};
+    if (bc_table_load(path, &table, &problem) == BC_OK)
+        return table;
+    if (problem.line)
+        error_at_line(0, 0, path, (unsigned)problem.line, "%s", problem.message);
+    else
+        error(0, 0, "%s: %s", path, problem.message);
+    exit(EXIT_TROUBLE);
+}
+
+bc_table *model_open_table(const model_options *model)
+{
+    if (model->table)
+        return load_table(model->table);
+    const char *cpu = model->cpu ? model->cpu : "generic";
+    bc_table *table = NULL;
+    bc_error problem = {0};
+    if (bc_table_open(cpu, &table, &problem) != BC_OK)
+        error(EXIT_TROUBLE, 0, "%s", problem.message);
+    bc_cpu_match match;
+    const char *name = bc_table_for_cpu(cpu, false, &match);
+    if (name && match == BC_CPU_NEAREST)
+        error(0, 0, "%s has no table of its own; using the nearest, %s", cpu, name);
+    return table;
+}

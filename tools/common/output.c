@@ -1,0 +1,88 @@
+/* Output files that appear whole or not at all, and CSV fields. */
+#include "common/output.h"
+
+#include <csv.h>
+#include <errno.h>
+#include <error.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Beside the target, because a rename is atomic only within one file system. */
+static FILE *open_temporary(output_file *output, const struct stat *earlier)
+{
+    unsigned tag = 0;
+    char *name;
+    output->target = earlier ? realpath(output->name, NULL) : strdup(output->name);
+    if (!output->target || getentropy(&tag, sizeof tag) ||
+        asprintf(&name, "%s.%08x.tmp", output->target, tag) < 0)
+        return NULL;
+    FILE *stream = fopen(name, "wxe");
+    if (!stream) {
+        free(name);
+        return NULL;
+    }
+    output->temporary = name;
+    if (earlier)
+        fchmod(fileno(stream), earlier->st_mode & ACCESSPERMS);
+    return stream;
+}
+
+bool output_open(output_file *output, const char *path)
+{
+    if (!path || !strcmp(path, "-") || !strcmp(path, "/dev/stdout")) {
+        *output = (output_file){.stream = stdout, .name = "standard output"};
+        return true;
+    }
+    *output = (output_file){.name = path};
+    struct stat earlier;
+    bool exists = stat(path, &earlier) == 0;
+    if (exists && !S_ISREG(earlier.st_mode))
+        output->stream = fopen(path, "we");
+    else
+        output->stream = open_temporary(output, exists ? &earlier : NULL);
+    if (output->stream)
+        return true;
+    error(0, errno, "cannot write %s", path);
+    output_discard(output);
+    return false;
+}
+
+bool output_commit(output_file *output)
+{
+    errno = 0;
+    bool written = fflush(output->stream) == 0 && !ferror(output->stream);
+    if (written && output->temporary)
+        written = !fsync(fileno(output->stream)) && !rename(output->temporary, output->target);
+    if (written) {
+        free(output->temporary);
+        output->temporary = NULL;
+    } else {
+        error(0, errno, "cannot write %s", output->name);
+        clearerr(output->stream);
+    }
+    output_discard(output);
+    return written;
+}
+
+void output_discard(output_file *output)
+{
+    if (output->stream && output->stream != stdout)
+        fclose(output->stream);
+    if (output->temporary)
+        unlink(output->temporary);
+    free(output->temporary);
+    free(output->target);
+    *output = (output_file){0};
+}
+
+void output_csv_field(FILE *stream, const char *text)
+{
+    if (strpbrk(text, ",\"\r\n"))
+        csv_fwrite(stream, text, strlen(text));
+    else
+        fputs(text, stream);
+}

@@ -1,0 +1,25 @@
+/* Output files that appear whole or not at all, and CSV fields. */
+#ifndef COMMON_OUTPUT_H
+#define COMMON_OUTPUT_H
+
+#include <stdbool.h>
+#include <stdio.h>
+
+typedef struct output_file {
+    FILE *stream;
+    const char *name; /* as the user gave it */
+    char *target;     /* NULL when writing straight to a device, a pipe or standard output */
+    char *temporary;
+} output_file;
+
+/* A NULL `path` or "-" means standard output. Reports a failure and returns false. */
+bool output_open(output_file *output, const char *path);
+/* Closes the file and puts it in place. After a failure, which it reports, any earlier file at
+ * that path is untouched. */
+bool output_commit(output_file *output);
+void output_discard(output_file *output);
+
+/* Writes one field, quoted if it must be, and no separator. */
+void output_csv_field(FILE *stream, const char *text);
+
+#endif
