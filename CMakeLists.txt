@@ -14,6 +14,7 @@ include(GNUInstallDirs)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -49,7 +50,8 @@ endif()
 
 add_subdirectory(model)
 add_subdirectory(tools)
-if(LLVM_FOUND AND EXISTS ${PROJECT_SOURCE_DIR}/plugin/CMakeLists.txt)
+# A sanitized plugin could not load into an unsanitized compiler.
+if(LLVM_FOUND AND NOT BLOCKCOST_SANITIZE AND EXISTS ${PROJECT_SOURCE_DIR}/plugin/CMakeLists.txt)
   add_subdirectory(plugin)
 endif()
 if(BUILD_TESTING)

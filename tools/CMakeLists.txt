@@ -11,6 +11,7 @@ function(tool_library target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
        ${folder}/*.c ${folder}/*.h)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$|^input/llvm/")
+  list(APPEND sources common/command.h)
   add_library(${target} STATIC ${sources})
   blockcost_defaults(${target})
   set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)

@@ -31,6 +31,7 @@ config.substitutions += [
     ("%plugin", os.path.join(config.build_dir, "lib", "BlockCost.so")),
     ("%build", config.build_dir),
     ("%root", config.source_dir),
+    ("%llvm_include", config.llvm_include_dir),
     ("%llvm_major", config.llvm_major),
     ("%cc", config.c_compiler),
 ]
