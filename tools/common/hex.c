@@ -1,0 +1,262 @@
+/* Machine code as hex text: a vector path for plain digits, and a scanner for all other forms. */
+#include "common/hex.h"
+
+#include <emmintrin.h>
+#include <stdbool.h>
+#include <string.h>
+#include <strings.h>
+
+/* 16 for a character that is no digit. */
+static unsigned digit_value(char c)
+{
+    unsigned decimal = (unsigned)c - '0', letter = ((unsigned)c | 0x20) - 'a';
+    if (decimal < 10)
+        return decimal;
+    return letter < 6 ? letter + 10 : 16;
+}
+
+static bool decode_sixteen(const char *text, uint8_t *code)
+{
+    __m128i characters = _mm_loadu_si128((const __m128i *)text);
+    __m128i decimal = _mm_sub_epi8(characters, _mm_set1_epi8('0'));
+    __m128i letter = _mm_sub_epi8(_mm_or_si128(characters, _mm_set1_epi8(32)), _mm_set1_epi8('a'));
+    __m128i is_decimal = _mm_cmpeq_epi8(_mm_min_epu8(decimal, _mm_set1_epi8(9)), decimal);
+    __m128i is_letter = _mm_cmpeq_epi8(_mm_min_epu8(letter, _mm_set1_epi8(5)), letter);
+    __m128i values = _mm_min_epu8(decimal, _mm_add_epi8(letter, _mm_set1_epi8(10)));
+    __m128i pairs = _mm_srli_epi16(_mm_or_si128(_mm_slli_epi16(values, 12), values), 8);
+    _mm_storel_epi64((__m128i *)code, _mm_packus_epi16(pairs, pairs));
+    return _mm_movemask_epi8(_mm_or_si128(is_decimal, is_letter)) == 0xffff;
+}
+
+/* `digits` is even. False if any character is no digit. */
+static bool decode(const char *text, size_t digits, uint8_t *code)
+{
+    bool good = true;
+    if (digits < 16) {
+        for (size_t i = 0; i < digits; i += 2) {
+            unsigned high = digit_value(text[i]), low = digit_value(text[i + 1]);
+            code[i / 2] = (uint8_t)(high << 4 | low);
+            good &= (high | low) < 16;
+        }
+        return good;
+    }
+    size_t last = digits - 16;
+    for (size_t i = 0; i < last; i += 16)
+        good &= decode_sixteen(text + i, code + i / 2);
+    return decode_sixteen(text + last, code + last / 2) && good;
+}
+
+typedef struct scanner {
+    const char *at, *end;
+} scanner;
+
+static bool take(scanner *s, const char *word)
+{
+    size_t length = strlen(word);
+    if ((size_t)(s->end - s->at) < length || strncasecmp(s->at, word, length) != 0)
+        return false;
+    s->at += length;
+    return true;
+}
+
+static bool take_one_of(scanner *s, const char *characters)
+{
+    if (s->at == s->end || !*s->at || !strchr(characters, *s->at))
+        return false;
+    s->at++;
+    return true;
+}
+
+static size_t take_run(scanner *s, const char *characters)
+{
+    size_t count = 0;
+    while (take_one_of(s, characters))
+        count++;
+    return count;
+}
+
+static size_t take_digits(scanner *s)
+{
+    const char *start = s->at;
+    while (s->at < s->end && digit_value(*s->at) < 16)
+        s->at++;
+    return (size_t)(s->at - start);
+}
+
+static bool take_prefix(scanner *s)
+{
+    return take(s, "0x") || take(s, "\\x");
+}
+
+static bool take_separator(scanner *s)
+{
+    return take_one_of(s, ",;\t");
+}
+
+/* Spaces (no-break ones too), brackets, quotes and comments. */
+static void skip_filler(scanner *s)
+{
+    for (;;) {
+        if (take(s, "/*")) {
+            const char *close = memmem(s->at, (size_t)(s->end - s->at), "*/", 2);
+            s->at = close ? close + 2 : s->end;
+        } else if (take(s, "#") || take(s, "//")) {
+            s->at = s->end;
+        } else if (!take_one_of(s, " \"'{}[]") && !take(s, "\xc2\xa0")) {
+            return;
+        }
+    }
+}
+
+static bool at_column_end(scanner s)
+{
+    skip_filler(&s);
+    return s.at == s.end || take_separator(&s);
+}
+
+static bool is_header(scanner s)
+{
+    return (take(&s, "hex") || take(&s, "block") || take(&s, "code") || take(&s, "bytes")) &&
+           at_column_end(s);
+}
+
+/* The length of the column at `s` if it is all hex digits, otherwise 0. Moves to the next. */
+static size_t take_hex_column(scanner *s, bool *has_letter)
+{
+    skip_filler(s);
+    scanner decimal = *s;
+    size_t digits = take_digits(s);
+    *has_letter = take_run(&decimal, "0123456789") < digits;
+    if (!at_column_end(*s))
+        return 0;
+    skip_filler(s);
+    take_separator(s);
+    return digits;
+}
+
+/* "48,89,c8" and "31,c0" are lists of bytes, but "90,25" is a block and its label. */
+static bool is_byte_list(scanner s)
+{
+    bool has_letter;
+    if (take_hex_column(&s, &has_letter) != 2)
+        return false;
+    if (take_hex_column(&s, &has_letter) != 2)
+        return false;
+    return has_letter || take_hex_column(&s, &has_letter) == 2;
+}
+
+/* A label or a row number, then the block. */
+static bool is_in_second_column(scanner s)
+{
+    bool has_letter;
+    take_run(&s, "0123456789.");
+    skip_filler(&s);
+    return take_separator(&s) && take_hex_column(&s, &has_letter) >= 4 && has_letter;
+}
+
+/* After a separator: does the block go on, or does another column start? */
+static bool list_continues(scanner s, bool prefixed, bool byte_list)
+{
+    bool has_letter;
+    skip_filler(&s);
+    return prefixed ? take_prefix(&s) : byte_list && take_hex_column(&s, &has_letter) == 2;
+}
+
+/* The characters in a decimal number that ends the line, or 0. */
+static size_t final_number(scanner s, bool *has_point)
+{
+    size_t length = take_run(&s, "0123456789");
+    *has_point = take(&s, ".") && take_run(&s, "0123456789");
+    skip_filler(&s);
+    return s.at == s.end ? length : 0;
+}
+
+static const char *take_token(scanner *s, bool prefixed, uint8_t *code, size_t *size)
+{
+    const char *start = s->at;
+    size_t digits = take_digits(s);
+    scanner after = *s;
+    skip_filler(&after);
+    if (!digits || (after.at == s->at && !at_column_end(after) && !take(&after, "\\x")))
+        return "not hex: expected pairs of the digits 0-9 and a-f";
+    if (prefixed && digits == 1) {
+        code[(*size)++] = (uint8_t)digit_value(*start);
+        return NULL;
+    }
+    if (digits % 2)
+        return "an odd number of hex digits";
+    decode(start, digits, code + *size);
+    *size += digits / 2;
+    return NULL;
+}
+
+static const char *scan(scanner s, uint8_t *code, size_t *size)
+{
+    take_run(&s, " \t");
+    (void)(take(&s, "b'") || take(&s, "b\"") || take(&s, ".byte"));
+    take_run(&s, " \t");
+    skip_filler(&s);
+    if (is_header(s))
+        return NULL;
+    if (is_in_second_column(s))
+        return "the block must be in the first column";
+    bool byte_list = is_byte_list(s), prefixed = false, has_point;
+    for (size_t tokens = 0; skip_filler(&s), s.at < s.end;) {
+        if (take_separator(&s)) {
+            if (list_continues(s, prefixed, byte_list))
+                continue;
+            break;
+        }
+        size_t number = tokens == 1 && *size > 1 ? final_number(s, &has_point) : 0;
+        if (number && (number % 2 || has_point))
+            break;
+        if (number)
+            return "the last number could be code or a label: join it to the block, or put a "
+                   "comma before it";
+        prefixed = take_prefix(&s);
+        const char *problem = take_token(&s, prefixed, code, size);
+        if (problem)
+            return problem;
+        tokens++;
+    }
+    return NULL;
+}
+
+const char *hex_parse(const char *text, size_t length, uint8_t *code, size_t *size)
+{
+    const char *comma = memchr(text, ',', length);
+    size_t digits = comma ? (size_t)(comma - text) : length;
+    /* A short first column may be a label, or the start of a list. */
+    bool plain = digits % 2 == 0 && (!comma || digits > 4 || (digits == 4 && text[2] > '9'));
+    *size = digits / 2;
+    if (plain && decode(text, digits, code))
+        return NULL;
+    *size = 0;
+    return scan((scanner){text, text + length}, code, size);
+}
+
+static void format_eight(char *text, const uint8_t *code)
+{
+    __m128i bytes = _mm_loadl_epi64((const __m128i *)code);
+    __m128i values =
+        _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi16(bytes, 4), bytes), _mm_set1_epi8(15));
+    __m128i letters =
+        _mm_and_si128(_mm_cmpgt_epi8(values, _mm_set1_epi8(9)), _mm_set1_epi8('a' - '0' - 10));
+    _mm_storeu_si128((__m128i *)text,
+                     _mm_add_epi8(_mm_add_epi8(values, _mm_set1_epi8('0')), letters));
+}
+
+char *hex_format(char *text, const uint8_t *code, size_t size)
+{
+    if (size < 8) {
+        for (size_t i = 0; i < size; i++) {
+            text[2 * i] = "0123456789abcdef"[code[i] >> 4];
+            text[2 * i + 1] = "0123456789abcdef"[code[i] & 15];
+        }
+    } else {
+        for (size_t i = 0; i < size - 8; i += 8)
+            format_eight(text + 2 * i, code + i);
+        format_eight(text + 2 * (size - 8), code + size - 8);
+    }
+    return text + 2 * size;
+}
