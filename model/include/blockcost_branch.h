@@ -1,5 +1,9 @@
 /* Branch predictors and branch profiles. Include blockcost.h, not this file. */
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 /* Branch predictors */
 
 typedef struct bc_predictor bc_predictor;
@@ -41,18 +45,18 @@ BC_API size_t bc_predictor_weights(const bc_predictor *predictor, uint64_t addre
 typedef struct bc_profile bc_profile;
 
 /* A branch or select has two ways, false and true; a switch has one for each target. */
-typedef struct bc_site {
+typedef struct bc_site_counts {
     uint32_t ways;
     const uint64_t *counts; /* how often it went each way */
     uint64_t mispredicted;
-} bc_site;
+} bc_site_counts;
 
 typedef struct bc_function_profile {
     const char *name;
     const char *file; /* "" unless the function is local to one source file */
     uint64_t hash;    /* of the code that was run */
     uint64_t calls;
-    const bc_site *sites;
+    const bc_site_counts *sites;
     size_t site_count;
 } bc_function_profile;
 
@@ -75,3 +79,7 @@ BC_API const bc_function_profile *bc_profile_function(const bc_profile *profile,
 BC_API bc_profile_state bc_profile_find(const bc_profile *profile, const char *name,
                                         const char *file, uint64_t hash,
                                         const bc_function_profile **found);
+
+#ifdef __cplusplus
+}
+#endif
