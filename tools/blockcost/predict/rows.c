@@ -1,0 +1,240 @@
+/* Turns a batch of input lines into `predict`'s output rows. A prediction takes less time than one
+ * printf, so rows are put together by hand. */
+#include "blockcost/predict/rows.h"
+
+#include "blockcost/predict/notes.h"
+#include "common/hex.h"
+#include "common/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Room for a row's numbers, separators and padding. */
+enum { ROW_SLACK = 256 };
+
+typedef struct field {
+    const char *text;
+    size_t length;
+    bool plain; /* needs no quotes in CSV */
+} field;
+
+enum { REMEMBERED_FIELDS = 61 };
+
+/* What stays the same through a batch. */
+typedef struct row_writer {
+    row_batch *batch;
+    const row_settings *settings;
+    field table, bounds[BC_BOUND_COUNT], causes[REMEMBERED_FIELDS];
+} row_writer;
+
+static const field empty = {"", 0, true};
+
+static field field_of(const char *text)
+{
+    size_t length = strlen(text);
+    return (field){text, length, strcspn(text, ",\"\r\n") == length};
+}
+
+/* A table has few causes, and each lives as long as it does. */
+static const field *cause_field(row_writer *writer, const char *cause)
+{
+    field *slot = &writer->causes[(uintptr_t)cause % REMEMBERED_FIELDS];
+    if (slot->text != cause)
+        *slot = field_of(cause);
+    return slot;
+}
+
+static char *put_field(char *out, const field *field)
+{
+    if (field->plain)
+        return mempcpy(out, field->text, field->length);
+    *out++ = '"';
+    for (const char *c = field->text; *c; c++) {
+        if (*c == '"')
+            *out++ = '"';
+        *out++ = *c;
+    }
+    *out++ = '"';
+    return out;
+}
+
+static char *put_integer(char *out, uint64_t value)
+{
+    if (value < 100) { /* without a branch on the length, which no predictor could learn */
+        *out = (char)('0' + value / 10);
+        out += value >= 10;
+    } else {
+        out = put_integer(out, value / 10);
+    }
+    *out++ = (char)('0' + value % 10);
+    return out;
+}
+
+static char *put_cycles(char *out, float cycles)
+{
+    uint64_t thousandths = (uint64_t)(int64_t)((cycles < 1e15F ? cycles : 1e15) * 1000 + 0.5);
+    unsigned fraction = thousandths % 1000;
+    out = put_integer(out, thousandths / 1000);
+    *out++ = '.';
+    *out++ = (char)('0' + fraction / 100);
+    *out++ = (char)('0' + fraction / 10 % 10);
+    *out++ = (char)('0' + fraction % 10);
+    return out;
+}
+
+typedef struct answer {
+    size_t size;
+    bool costed, explained; /* the linear model explains nothing */
+    bc_cost cost;
+    const field *bound, *cause, *note;
+} answer;
+
+static char *put_csv_row(char *out, const row_writer *writer, const answer *a)
+{
+    out = hex_format(out, writer->batch->code, a->size);
+    *out++ = ',';
+    out = a->costed ? put_cycles(out, a->cost.cycles) : out;
+    *out++ = ',';
+    out = a->explained ? put_cycles(out, a->cost.latency) : out;
+    *out++ = ',';
+    out = put_field(out, a->bound);
+    *out++ = ',';
+    out = put_field(out, a->cause);
+    *out++ = ',';
+    out = a->costed ? put_integer(out, a->cost.instructions) : out;
+    *out++ = ',';
+    out = a->costed ? put_integer(out, a->cost.unknown) : out;
+    *out++ = ',';
+    out = put_field(out, &writer->table);
+    *out++ = ',';
+    return a->note->length ? put_field(out, a->note) : out;
+}
+
+static char *pad(const char *start, char *out, size_t width)
+{
+    size_t used = (size_t)(out - start), missing = used < width ? width - used : 1;
+    return (char *)memset(out, ' ', missing) + missing;
+}
+
+static char *put_text_row(char *out, const row_writer *writer, const answer *a)
+{
+    const char *start = out;
+    out = a->costed ? put_cycles(out, a->cost.cycles) : stpcpy(out, "-");
+    out = pad(start, out, 9);
+    if (a->explained) {
+        out = pad(start, put_cycles(out, a->cost.latency), 18);
+        out = stpcpy(stpcpy(stpcpy(out, a->bound->text), ": "), a->cause->text);
+    }
+    if (writer->settings->options.model == BC_MODEL_FULL)
+        out = pad(start, out, 60);
+    out = hex_format(out, writer->batch->code, a->size);
+    return a->note->length ? stpcpy(stpcpy(out, "  # "), a->note->text) : out;
+}
+
+void rows_print_header(const row_settings *settings)
+{
+    const char *table = bc_table_describe(settings->table)->label;
+    if (settings->csv)
+        puts("hex,cycles,latency,bottleneck,cause,instructions,unknown,table,note");
+    else if (settings->options.model == BC_MODEL_FULL)
+        printf("Table %s\ncycles   latency  %-42sblock\n", table, "bottleneck");
+    else
+        printf("Table %s, linear model\ncycles   block\n", table);
+}
+
+static void put_row(row_writer *writer, const answer *a)
+{
+    row_batch *batch = writer->batch;
+    size_t needed = batch->size + ROW_SLACK +
+                    2 * (a->size + a->cause->length + a->note->length + writer->table.length);
+    if (needed > batch->capacity)
+        batch->text = reserve(batch->text, &batch->capacity, needed, 1);
+    char *out = batch->text + batch->size;
+    out = writer->settings->csv ? put_csv_row(out, writer, a) : put_text_row(out, writer, a);
+    *out++ = '\n';
+    batch->size = (size_t)(out - batch->text);
+}
+
+/* Takes over `message`. The row keeps its place, so that output lines up with input. */
+static void put_bad_row(row_writer *writer, size_t size, char *message)
+{
+    row_batch *batch = writer->batch;
+    field note = field_of(message);
+    put_row(writer, &(answer){.size = size, .bound = &empty, .cause = &empty, .note = &note});
+    batch->bad = reserve(batch->bad, &batch->bad_capacity, batch->bad_count + 1, sizeof(bad_row));
+    batch->bad[batch->bad_count++] = (bad_row){batch->lines, message};
+}
+
+static void put_noted_row(row_writer *writer, answer a)
+{
+    char *text = note_on_cost(writer->settings->table, writer->batch->code, a.size, &a.cost);
+    if (a.cost.unknown && writer->settings->strict) {
+        put_bad_row(writer, a.size, text);
+        return;
+    }
+    field note = field_of(text);
+    a.note = &note;
+    put_row(writer, &a);
+    free(text);
+}
+
+static void answer_line(row_writer *writer, const char *line, size_t length)
+{
+    const row_settings *settings = writer->settings;
+    uint8_t *code = writer->batch->code;
+    answer a;
+    const char *problem = hex_parse(line, length, code, &a.size);
+    if (problem) {
+        put_bad_row(writer, 0, allocated(strdup(problem)));
+        return;
+    }
+    if (!a.size)
+        return;
+    bc_status status = bc_predict(settings->table, code, a.size, &settings->options, &a.cost);
+    if (status != BC_OK) {
+        put_bad_row(writer, a.size, note_on_failure(status, a.cost.instructions));
+        return;
+    }
+    a.costed = true;
+    a.explained = settings->options.model == BC_MODEL_FULL;
+    a.bound = a.explained ? &writer->bounds[a.cost.bottleneck] : &empty;
+    a.cause = a.explained ? cause_field(writer, a.cost.cause) : &empty;
+    a.note = &empty;
+    if (a.cost.unknown || a.cost.calls)
+        put_noted_row(writer, a);
+    else
+        put_row(writer, &a);
+}
+
+static void forget_bad_rows(row_batch *batch)
+{
+    while (batch->bad_count)
+        free(batch->bad[--batch->bad_count].message);
+}
+
+void rows_answer(row_batch *batch, const row_settings *settings, const char *input, size_t size)
+{
+    row_writer writer = {.batch = batch,
+                         .settings = settings,
+                         .table = field_of(bc_table_describe(settings->table)->label)};
+    for (bc_bound bound = 0; bound < BC_BOUND_COUNT; bound++)
+        writer.bounds[bound] = field_of(bc_bound_name(bound));
+    forget_bad_rows(batch);
+    batch->size = batch->lines = 0;
+    batch->code = reserve(batch->code, &batch->code_capacity, size / 2, 1);
+    for (const char *line = input; line < input + size;) {
+        const char *ending = rawmemchr(line, '\n');
+        batch->lines++;
+        answer_line(&writer, line, (size_t)(ending - line));
+        line = ending + 1;
+    }
+}
+
+void rows_free(row_batch *batch)
+{
+    forget_bad_rows(batch);
+    free(batch->bad);
+    free(batch->text);
+    free(batch->code);
+}
