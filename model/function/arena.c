@@ -1,0 +1,47 @@
+/* An arena as a list of chunks, the newest and largest first. */
+#include "arena.h"
+
+#include <stdalign.h>
+#include <stdlib.h>
+
+enum { FIRST_CHUNK = 16384 };
+
+struct bc_arena {
+    bc_arena *older;
+    size_t used, capacity;
+    alignas(max_align_t) char bytes[];
+};
+
+void *bc_arena_take(bc_arena **arena, size_t size)
+{
+    size = (size + alignof(max_align_t) - 1) & ~(alignof(max_align_t) - 1);
+    bc_arena *chunk = *arena;
+    if (!chunk || chunk->capacity - chunk->used < size) {
+        size_t capacity = size + (chunk ? chunk->capacity * 2 : FIRST_CHUNK);
+        chunk = malloc(sizeof *chunk + capacity);
+        if (!chunk)
+            return NULL;
+        *chunk = (bc_arena){.older = *arena, .capacity = capacity};
+        *arena = chunk;
+    }
+    chunk->used += size;
+    return chunk->bytes + chunk->used - size;
+}
+
+void bc_arena_clear(bc_arena *arena)
+{
+    if (!arena)
+        return;
+    bc_arena_free(arena->older);
+    arena->older = NULL;
+    arena->used = 0;
+}
+
+void bc_arena_free(bc_arena *arena)
+{
+    while (arena) {
+        bc_arena *older = arena->older;
+        free(arena);
+        arena = older;
+    }
+}

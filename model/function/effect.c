@@ -1,0 +1,166 @@
+/* Reduces Zydis's description of an instruction to its effect on integer values. */
+#include "effect.h"
+
+#include <Zydis/Zydis.h>
+
+static uint8_t register_number(ZydisRegister name)
+{
+    if (name == ZYDIS_REGISTER_NONE)
+        return BC_OPERAND_NONE;
+    if (name == ZYDIS_REGISTER_RIP)
+        return BC_OPERAND_RIP;
+    ZydisRegister whole = ZydisRegisterGetLargestEnclosing(ZYDIS_MACHINE_MODE_LONG_64, name);
+    if (whole < ZYDIS_REGISTER_RAX || whole > ZYDIS_REGISTER_R15)
+        return BC_OPERAND_OTHER;
+    return (uint8_t)(whole - ZYDIS_REGISTER_RAX);
+}
+
+static uint8_t operand_number(const ZydisDecodedOperand *operand)
+{
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY)
+        return BC_OPERAND_MEMORY;
+    if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE)
+        return BC_OPERAND_IMMEDIATE;
+    if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER ||
+        (operand->reg.value >= ZYDIS_REGISTER_AH && operand->reg.value <= ZYDIS_REGISTER_BH))
+        return BC_OPERAND_OTHER;
+    return register_number(operand->reg.value);
+}
+
+static bc_operation operation_of(const ZydisDecodedInstruction *instruction)
+{
+    static const uint8_t operations[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+        [ZYDIS_MNEMONIC_MOV] = BC_OP_MOVE,
+        [ZYDIS_MNEMONIC_MOVZX] = BC_OP_ZERO_EXTEND,
+        [ZYDIS_MNEMONIC_MOVSX] = BC_OP_SIGN_EXTEND,
+        [ZYDIS_MNEMONIC_MOVSXD] = BC_OP_SIGN_EXTEND,
+        [ZYDIS_MNEMONIC_CDQE] = BC_OP_SIGN_EXTEND,
+        [ZYDIS_MNEMONIC_CWDE] = BC_OP_SIGN_EXTEND,
+        [ZYDIS_MNEMONIC_LEA] = BC_OP_ADDRESS,
+        [ZYDIS_MNEMONIC_ADD] = BC_OP_ADD,
+        [ZYDIS_MNEMONIC_ADC] = BC_OP_ADD_CARRY,
+        [ZYDIS_MNEMONIC_SUB] = BC_OP_SUBTRACT,
+        [ZYDIS_MNEMONIC_SBB] = BC_OP_SUBTRACT_CARRY,
+        [ZYDIS_MNEMONIC_INC] = BC_OP_INCREMENT,
+        [ZYDIS_MNEMONIC_DEC] = BC_OP_DECREMENT,
+        [ZYDIS_MNEMONIC_NEG] = BC_OP_NEGATE,
+        [ZYDIS_MNEMONIC_NOT] = BC_OP_NOT,
+        [ZYDIS_MNEMONIC_AND] = BC_OP_AND,
+        [ZYDIS_MNEMONIC_ANDN] = BC_OP_AND_NOT,
+        [ZYDIS_MNEMONIC_OR] = BC_OP_OR,
+        [ZYDIS_MNEMONIC_XOR] = BC_OP_XOR,
+        [ZYDIS_MNEMONIC_SHL] = BC_OP_SHIFT_LEFT,
+        [ZYDIS_MNEMONIC_SHLX] = BC_OP_SHIFT_LEFT,
+        [ZYDIS_MNEMONIC_SHR] = BC_OP_SHIFT_RIGHT,
+        [ZYDIS_MNEMONIC_SHRX] = BC_OP_SHIFT_RIGHT,
+        [ZYDIS_MNEMONIC_SAR] = BC_OP_SHIFT_SIGNED,
+        [ZYDIS_MNEMONIC_SARX] = BC_OP_SHIFT_SIGNED,
+        [ZYDIS_MNEMONIC_BEXTR] = BC_OP_EXTRACT,
+        [ZYDIS_MNEMONIC_IMUL] = BC_OP_MULTIPLY,
+        [ZYDIS_MNEMONIC_MUL] = BC_OP_MULTIPLY_WIDE,
+        [ZYDIS_MNEMONIC_MULX] = BC_OP_MULTIPLY_WIDE,
+        [ZYDIS_MNEMONIC_DIV] = BC_OP_DIVIDE,
+        [ZYDIS_MNEMONIC_IDIV] = BC_OP_DIVIDE,
+        [ZYDIS_MNEMONIC_CMP] = BC_OP_COMPARE,
+        [ZYDIS_MNEMONIC_TEST] = BC_OP_TEST,
+        [ZYDIS_MNEMONIC_XCHG] = BC_OP_EXCHANGE,
+        [ZYDIS_MNEMONIC_PUSH] = BC_OP_PUSH,
+        [ZYDIS_MNEMONIC_POP] = BC_OP_POP,
+        [ZYDIS_MNEMONIC_CALL] = BC_OP_CALL,
+        [ZYDIS_MNEMONIC_NOP] = BC_OP_NOTHING,
+    };
+    switch (instruction->meta.category) {
+    case ZYDIS_CATEGORY_CMOV:
+        return BC_OP_SELECT;
+    case ZYDIS_CATEGORY_SETCC:
+        return BC_OP_SET;
+    case ZYDIS_CATEGORY_COND_BR: /* but for loop, jrcxz and xbegin, which test no flags */
+        return (instruction->opcode & 0xf0) <= 0x80 ? BC_OP_BRANCH : BC_OP_OTHER;
+    default:
+        return operations[instruction->mnemonic];
+    }
+}
+
+static void describe_operands(const ZydisDecodedInstruction *instruction,
+                              const ZydisDecodedOperand *operands, bc_effect *effect)
+{
+    unsigned visible = instruction->operand_count_visible;
+    if (effect->operation == BC_OP_MULTIPLY && visible == 1)
+        effect->operation = BC_OP_MULTIPLY_WIDE;
+    if (effect->operation == BC_OP_SIGN_EXTEND)
+        visible = 2; /* cdqe hides both */
+    if (visible == 0)
+        return;
+    const ZydisDecodedOperand *last = &operands[visible - 1];
+    effect->target = operand_number(&operands[0]);
+    effect->left = visible >= 3 ? operand_number(&operands[1]) : effect->target;
+    effect->right = operand_number(last);
+    effect->size = (uint8_t)(operands[0].size / 8);
+    effect->right_size = (uint8_t)(last->size / 8);
+    if (instruction->mnemonic == ZYDIS_MNEMONIC_MULX) {
+        effect->left = BC_RDX;
+    } else if (effect->operation == BC_OP_MULTIPLY_WIDE || effect->operation == BC_OP_DIVIDE) {
+        effect->left = BC_RAX;
+        effect->target = effect->operation == BC_OP_DIVIDE ? BC_RAX : BC_RDX;
+    }
+    if (effect->right == BC_OPERAND_IMMEDIATE && instruction->raw.imm[0].size == 0)
+        effect->right = BC_OPERAND_ONE;
+    if (effect->right == BC_OPERAND_IMMEDIATE && instruction->raw.imm[0].size == 64)
+        effect->right = BC_OPERAND_WIDE_IMMEDIATE;
+}
+
+static void describe_memory(const ZydisDecodedOperand *operand, bc_effect *effect)
+{
+    effect->base = register_number(operand->mem.base);
+    effect->index = register_number(operand->mem.index);
+    effect->scale = operand->mem.scale;
+    effect->stores = operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
+    if (operand->mem.type != ZYDIS_MEMOP_TYPE_AGEN && effect->operation != BC_OP_NOTHING)
+        effect->access = (uint8_t)(operand->size > 512 ? 64 : operand->size / 8);
+}
+
+/* Moves and bitwise operations are chosen with no regard to their data's type. */
+static uint8_t element_of(const ZydisDecodedInstruction *instruction,
+                          const ZydisDecodedOperand *first)
+{
+    ZydisInstructionCategory category = instruction->meta.category;
+    if (category == ZYDIS_CATEGORY_DATAXFER || category == ZYDIS_CATEGORY_LOGICAL ||
+        category == ZYDIS_CATEGORY_LOGICAL_FP || category == ZYDIS_CATEGORY_BROADCAST ||
+        instruction->operand_count_visible == 0 || first->size < 128 || first->element_size > 64)
+        return 0;
+    return (uint8_t)(first->element_size / 8);
+}
+
+bc_effect bc_effect_of(const ZydisDecodedInstruction *instruction,
+                       const ZydisDecodedOperand *operands)
+{
+    const ZydisAccessedFlags *flags = instruction->cpu_flags;
+    bc_effect effect = {
+        .operation = (uint8_t)operation_of(instruction),
+        .target = BC_OPERAND_NONE,
+        .left = BC_OPERAND_NONE,
+        .right = BC_OPERAND_NONE,
+        .condition = instruction->opcode & 15,
+        .base = BC_OPERAND_NONE,
+        .index = BC_OPERAND_NONE,
+        .element = element_of(instruction, operands),
+        .sets_flags = flags && (flags->modified | flags->set_0 | flags->set_1 | flags->undefined),
+    };
+    describe_operands(instruction, operands, &effect);
+    for (unsigned i = 0; i < instruction->operand_count; i++) {
+        const ZydisDecodedOperand *operand = &operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && i < instruction->operand_count_visible)
+            describe_memory(operand, &effect);
+        if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER &&
+            (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)) {
+            uint8_t number = register_number(operand->reg.value);
+            if (number < BC_REGISTERS)
+                effect.written |= (uint16_t)(1U << number);
+        }
+    }
+    if (effect.operation == BC_OP_CALL)
+        effect.written = 0x0fc7; /* what System V lets the callee change */
+    if (effect.operation == BC_OP_OTHER && !effect.written && !effect.stores && !effect.sets_flags)
+        effect.operation = BC_OP_NOTHING;
+    return effect;
+}

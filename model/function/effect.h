@@ -1,0 +1,94 @@
+/* What an instruction does to integer registers, flags and memory: enough to follow loop counters.
+ * An effect depends on neither displacement nor immediate, so it is cached with the features. */
+#ifndef BLOCKCOST_FUNCTION_EFFECT_H
+#define BLOCKCOST_FUNCTION_EFFECT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum bc_operation {
+    BC_OP_OTHER, /* its results are unknown */
+    BC_OP_NOTHING,
+    BC_OP_MOVE,
+    BC_OP_ZERO_EXTEND,
+    BC_OP_SIGN_EXTEND,
+    BC_OP_ADDRESS,
+    BC_OP_ADD,
+    BC_OP_ADD_CARRY,
+    BC_OP_SUBTRACT,
+    BC_OP_SUBTRACT_CARRY,
+    BC_OP_INCREMENT,
+    BC_OP_DECREMENT,
+    BC_OP_NEGATE,
+    BC_OP_NOT,
+    BC_OP_AND,
+    BC_OP_AND_NOT,
+    BC_OP_OR,
+    BC_OP_XOR,
+    BC_OP_SHIFT_LEFT,
+    BC_OP_SHIFT_RIGHT,
+    BC_OP_SHIFT_SIGNED,
+    BC_OP_EXTRACT,
+    BC_OP_MULTIPLY,
+    BC_OP_MULTIPLY_WIDE, /* `target` takes the high half */
+    BC_OP_DIVIDE,
+    BC_OP_COMPARE,
+    BC_OP_TEST,
+    BC_OP_SELECT,
+    BC_OP_SET,
+    BC_OP_EXCHANGE,
+    BC_OP_PUSH,
+    BC_OP_POP,
+    BC_OP_CALL,
+    BC_OP_BRANCH,
+} bc_operation;
+
+/* An operand is a register's number in the instruction set (0 to 15), or one of these. */
+enum {
+    BC_RAX = 0,
+    BC_RDX = 2,
+    BC_RSP = 4,
+    BC_REGISTERS = 16,
+    BC_OPERAND_NONE = BC_REGISTERS,
+    BC_OPERAND_MEMORY,
+    BC_OPERAND_IMMEDIATE,
+    BC_OPERAND_WIDE_IMMEDIATE, /* the last eight bytes of the instruction */
+    BC_OPERAND_ONE,
+    BC_OPERAND_RIP,   /* as a base */
+    BC_OPERAND_OTHER, /* a vector register, ah, ... */
+};
+
+/* As in the instruction set: the low bit negates. */
+typedef enum bc_condition {
+    BC_IF_OVERFLOW = 0,
+    BC_IF_BELOW = 2,
+    BC_IF_EQUAL = 4,
+    BC_IF_BELOW_OR_EQUAL = 6,
+    BC_IF_SIGN = 8,
+    BC_IF_PARITY = 10,
+    BC_IF_LESS = 12,
+    BC_IF_LESS_OR_EQUAL = 14,
+} bc_condition;
+
+/* target = left OPERATION right */
+typedef struct bc_effect {
+    uint16_t written; /* a bit for each register */
+    uint8_t operation;
+    uint8_t target, left, right;
+    uint8_t size, right_size; /* bytes */
+    uint8_t condition;
+    uint8_t base, index, scale;
+    uint8_t access;  /* bytes loaded or stored */
+    uint8_t element; /* bytes in each lane that it computes on, or 0 if it is no vector operation */
+    bool stores;
+    bool sets_flags;
+} bc_effect;
+
+struct ZydisDecodedInstruction_;
+struct ZydisDecodedOperand_;
+
+/* Takes all the operands, hidden ones included. */
+bc_effect bc_effect_of(const struct ZydisDecodedInstruction_ *instruction,
+                       const struct ZydisDecodedOperand_ *operands);
+
+#endif
