@@ -1,0 +1,106 @@
+/* An output file is replaced whole or not at all. */
+#include "common/output.h"
+
+#include <glob.h>
+#include <setjmp.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <cmocka.h>
+
+static char folder[32];
+
+static bool write_file(const char *path, const char *text)
+{
+    output_file output;
+    return output_open(&output, path) && fputs(text, output.stream) >= 0 && output_commit(&output);
+}
+
+static void assert_holds(const char *expected)
+{
+    char text[64] = "";
+    FILE *file = fopen("table", "r");
+    assert_true(file && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    assert_string_equal(text, expected);
+}
+
+/* Returns how many files there were. */
+static size_t remove_files(void)
+{
+    glob_t found = {0};
+    glob("*", 0, NULL, &found);
+    size_t count = found.gl_pathc;
+    for (size_t i = 0; i < count; i++)
+        unlink(found.gl_pathv[i]);
+    globfree(&found);
+    return count;
+}
+
+static int enter_folder(void **state)
+{
+    (void)state;
+    snprintf(folder, sizeof folder, "/tmp/output_test.XXXXXX");
+    return !mkdtemp(folder) || chdir(folder) || !write_file("table", "good");
+}
+
+static int leave_folder(void **state)
+{
+    (void)state;
+    remove_files();
+    return rmdir(folder);
+}
+
+static void a_full_disk_keeps_the_old_file(void **state)
+{
+    (void)state;
+    struct rlimit usual;
+    getrlimit(RLIMIT_FSIZE, &usual);
+    signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &(struct rlimit){8, usual.rlim_max});
+    bool written = write_file("table", "more than eight bytes");
+    setrlimit(RLIMIT_FSIZE, &usual);
+    clearerr(stderr);
+    assert_false(written);
+    assert_holds("good");
+    assert_int_equal(remove_files(), 1);
+}
+
+static void a_kill_keeps_the_old_file(void **state)
+{
+    (void)state;
+    if (fork() == 0) {
+        output_file output;
+        if (output_open(&output, "table") && fputs("ha", output.stream) >= 0)
+            fflush(output.stream);
+        raise(SIGKILL);
+    }
+    wait(NULL);
+    assert_holds("good");
+}
+
+static void links_and_permissions_survive(void **state)
+{
+    (void)state;
+    assert_false(chmod("table", 0600) || symlink("table", "link"));
+    assert_true(write_file("link", "better"));
+    assert_holds("better");
+    struct stat status = {0};
+    stat("table", &status);
+    assert_int_equal(status.st_mode & ACCESSPERMS, 0600);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(a_full_disk_keeps_the_old_file, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(a_kill_keeps_the_old_file, enter_folder, leave_folder),
+        cmocka_unit_test_setup_teardown(links_and_permissions_survive, enter_folder, leave_folder),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
