@@ -1,0 +1,22 @@
+/* Running out of memory ends the host, as it does in LLVM's own code. */
+#ifndef PLUGIN_ALLOCATE_H
+#define PLUGIN_ALLOCATE_H
+
+#include "notice.h"
+
+#include <stdlib.h>
+
+static inline void *allocated(void *memory)
+{
+    if (!memory)
+        notice_fatal("out of memory");
+    return memory;
+}
+
+/* Zeroed. */
+static inline void *allocate(size_t count, size_t size)
+{
+    return allocated(calloc(count ? count : 1, size));
+}
+
+#endif

@@ -1,0 +1,224 @@
+/* Builds each function's record from what the glue sees the back end emit. */
+#include "collect.h"
+
+#include "allocate.h"
+#include "glue/glue.h"
+#include "ir.h"
+#include "profile/profile.h"
+#include "remarks.h"
+
+#include <llvm-c/Core.h>
+#include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+#include <string.h>
+
+struct watch {
+    struct collector collector;
+    struct collected current;
+    struct costed costed; /* for remarks; kept to reuse its memory */
+    unsigned outputs;
+    function_sites **sites; /* by function index */
+    size_t function_count;
+    struct place last; /* of the latest instruction that had one */
+    char *path;        /* of `last.file` */
+};
+
+static const struct collector *diverted;
+
+void collect_divert(const struct collector *collector)
+{
+    diverted = collector;
+}
+
+static void remark_on(void *data, struct collected *function)
+{
+    struct watch *watch = data;
+    if (cost_function(&watch->costed, function, watch->collector.settings))
+        remark_on_function(&watch->costed, watch->outputs);
+}
+
+static void find_sites(struct watch *watch, LLVMModuleRef module)
+{
+    LLVMValueRef function = NULL;
+    watch->function_count = count_defined_functions(module);
+    watch->sites = (function_sites **)allocate(watch->function_count, sizeof *watch->sites);
+    for (size_t i = 0; (function = next_defined_function(module, function)); i++)
+        watch->sites[i] = profile_sites(function, watch->collector.settings->profile);
+}
+
+struct watch *watch_begin(LLVMModuleRef module)
+{
+    notice_costs_sought();
+    const struct settings *settings = settings_of_flags();
+    unsigned outputs = glue_remark_outputs(LLVMGetModuleContext(module));
+    if (!diverted && !outputs) {
+        if (!settings->instrument)
+            notice_warning("remarks are off, so nothing was costed. Add -Rpass-analysis=blockcost "
+                           "or -fsave-optimization-record (clang), or "
+                           "-pass-remarks-analysis=blockcost (llc)");
+        return NULL;
+    }
+    struct watch *watch = allocate(1, sizeof *watch);
+    watch->collector = diverted ? *diverted : (struct collector){settings, remark_on, watch};
+    watch->outputs = outputs;
+    find_sites(watch, module);
+    return watch;
+}
+
+void watch_end(struct watch *watch)
+{
+    if (!watch)
+        return;
+    for (size_t i = 0; i < watch->function_count; i++)
+        profile_sites_free(watch->sites[i]);
+    free((void *)watch->sites);
+    bc_record_free(&watch->current.record);
+    free(watch->current.origins);
+    costed_free(&watch->costed);
+    free(watch->path);
+    free(watch);
+}
+
+static char *copy_text(struct text text)
+{
+    return allocated(strndup(text.size ? text.start : "", text.size));
+}
+
+/* The attribute's value, or `otherwise` if it is absent or empty. */
+static struct text attribute_or(LLVMValueRef function, const char *key, struct text otherwise)
+{
+    LLVMAttributeRef attribute = LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                                                               key, (unsigned)strlen(key));
+    unsigned size = 0;
+    const char *value = attribute ? LLVMGetStringAttributeValue(attribute, &size) : NULL;
+    return size ? (struct text){value, size} : otherwise;
+}
+
+static bc_linkage linkage_of(LLVMValueRef function)
+{
+    switch (LLVMGetLinkage(function)) {
+    case LLVMExternalLinkage:
+        return BC_LINKAGE_GLOBAL;
+    case LLVMInternalLinkage:
+    case LLVMPrivateLinkage:
+        return BC_LINKAGE_LOCAL;
+    default:
+        return BC_LINKAGE_WEAK;
+    }
+}
+
+void watch_begin_function(struct watch *watch, const struct machine_function *machine)
+{
+    LLVMValueRef function = machine->function;
+    struct collected *current = &watch->current;
+    current->function = function;
+    current->index = machine->index;
+    current->unseen_assembly = 0;
+    free(current->origins);
+    current->origins = allocate(machine->block_count, sizeof *current->origins);
+    watch->last.line = 0;
+
+    bc_record *record = &current->record;
+    bc_record_clear(record);
+    char *unit = copy_text(machine->unit);
+    struct text target = attribute_or(function, "target-cpu", machine->default_cpu);
+    char *cpu = copy_text(attribute_or(function, "tune-cpu", target));
+    bc_record_name(record, function_name(function), unit, cpu);
+    free(unit);
+    free(cpu);
+    record->line = function_place(function).line;
+    record->linkage = linkage_of(function);
+    record->avx512 = machine->avx512;
+    record->calls = machine->entry_count;
+    record->profiled = machine->entry_count > 0;
+}
+
+void watch_block(struct watch *watch, uint32_t number, int32_t ir_block)
+{
+    bc_record *record = &watch->current.record;
+    watch->current.origins[record->block_count] =
+        (struct origin){.number = number, .ir_block = ir_block};
+    bc_record_add_block(record);
+}
+
+void watch_edge(struct watch *watch, bc_edge edge)
+{
+    bc_record_add_edge(&watch->current.record, edge);
+}
+
+/* From the root where that is known, so that a report finds the source from any directory. */
+static char *path_of(LLVMMetadataRef file)
+{
+    unsigned name_size, directory_size;
+    const char *name = LLVMDIFileGetFilename(file, &name_size);
+    const char *directory = LLVMDIFileGetDirectory(file, &directory_size);
+    if (directory_size == 0 || name_size == 0 || name[0] == '/')
+        return copy_text((struct text){name, name_size});
+    char *path;
+    int size = asprintf(&path, "%.*s/%.*s", (int)directory_size, directory, (int)name_size, name);
+    return allocated(size < 0 ? NULL : path);
+}
+
+static void note_place(struct watch *watch, const struct machine_instruction *instruction)
+{
+    bc_record *record = &watch->current.record;
+    struct place place = instruction->place;
+    struct origin *origin = &watch->current.origins[record->block_count - 1];
+    if (!origin->start.line)
+        origin->start = place;
+    if (instruction->conditional)
+        origin->branch = place;
+
+    if (place.file != watch->last.file) {
+        free(watch->path);
+        watch->path = path_of(place.file);
+    } else if (place.line == watch->last.line) {
+        return;
+    }
+    watch->last = place;
+    bc_record_add_line(record, (bc_line){record->code_size, watch->path, place.line});
+}
+
+void watch_instruction(struct watch *watch, const struct machine_instruction *instruction)
+{
+    bc_record *record = &watch->current.record;
+    if (record->status != BC_OK || instruction->size == 0)
+        return;
+    if (instruction->place.line && instruction->place.file)
+        note_place(watch, instruction);
+    if (instruction->symbol.size) {
+        char *symbol = copy_text(instruction->symbol);
+        bc_record_add_reference(record,
+                                (bc_reference){record->code_size, symbol, instruction->addend});
+        free(symbol);
+    }
+    bc_record_add_code(record, instruction->bytes, instruction->size);
+}
+
+void watch_inline_assembly(struct watch *watch, const char *source, bool parsed)
+{
+    /* Other data directives describe code, in other sections; this one spells out instructions. */
+    if (parsed ? strstr(source, ".byte") != NULL : *source != '\0')
+        watch->current.unseen_assembly++;
+}
+
+static void apply_sites(const function_sites *sites, struct collected *function)
+{
+    uint32_t count = function->record.block_count;
+    machine_origin *origins = allocate(count, sizeof *origins);
+    for (uint32_t i = 0; i < count; i++) {
+        const struct origin *origin = &function->origins[i];
+        origins[i] = (machine_origin){origin->ir_block, origin->branch.line, origin->branch.column};
+    }
+    profile_apply(sites, &function->record, origins);
+    free(origins);
+}
+
+void watch_end_function(struct watch *watch)
+{
+    struct collected *function = &watch->current;
+    if (function->index != ADDED_BY_BACK_END && watch->sites[function->index] &&
+        function->record.status == BC_OK)
+        apply_sites(watch->sites[function->index], function);
+    watch->collector.take(watch->collector.data, function);
+}

@@ -1,0 +1,33 @@
+/* A function's record, and what ties its blocks back to the compiler's. */
+#ifndef PLUGIN_COLLECT_H
+#define PLUGIN_COLLECT_H
+
+#include "machine.h"
+#include "settings.h"
+
+struct origin {
+    uint32_t number; /* N in the assembly's %bb.N and .LBB0_N */
+    int32_t ir_block;
+    struct place start;  /* of its first instruction that has one */
+    struct place branch; /* of its last conditional branch */
+};
+
+struct collected {
+    LLVMValueRef function;
+    int32_t index;
+    bc_record record;
+    struct origin *origins;   /* one for each of the record's blocks */
+    uint32_t unseen_assembly; /* inline assembly statements with bytes that the record lacks */
+};
+
+/* Takes each function as the back end finishes it. */
+struct collector {
+    const struct settings *settings;
+    void (*take)(void *data, struct collected *function);
+    void *data;
+};
+
+/* Sends every later function in this process to `collector`, and no longer to remarks. */
+void collect_divert(const struct collector *collector);
+
+#endif

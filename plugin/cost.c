@@ -1,0 +1,116 @@
+/* Chooses a function's table, and costs its record. */
+#include "cost.h"
+
+#include "allocate.h"
+#include "remarks.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* Opened once, shared by all threads and never closed. NULL on failure. */
+static const bc_table *shipped_table(const char *name, bc_error *error)
+{
+    struct opened {
+        struct opened *next;
+        const char *name;
+        bc_table *table;
+    };
+    static struct opened *tables;
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+
+    pthread_mutex_lock(&lock);
+    struct opened *found = tables;
+    while (found && strcmp(found->name, name) != 0)
+        found = found->next;
+    bc_table *table = found ? found->table : NULL;
+    if (!found && bc_table_open(name, &table, error) == BC_OK) {
+        found = allocate(1, sizeof *found);
+        *found = (struct opened){tables, name, table};
+        tables = found;
+    }
+    pthread_mutex_unlock(&lock);
+    return table;
+}
+
+static const bc_table *choose_table(const struct settings *settings, const bc_record *record,
+                                    bc_error *error)
+{
+    if (settings->table)
+        return settings->table;
+    const char *cpu = settings->cpu ? settings->cpu : record->cpu;
+    bc_cpu_match match;
+    const char *name = bc_table_for_cpu(*cpu ? cpu : "generic", record->avx512, &match);
+    if (!name) {
+        name = bc_table_for_cpu("generic", record->avx512, NULL);
+        match = BC_CPU_NEAREST;
+    }
+    if (match == BC_CPU_NEAREST)
+        notice_warning("the CPU '%s' has no table of its own; using %s", cpu, name);
+    return shipped_table(name, error);
+}
+
+static void find_limits(struct costed *costed)
+{
+    const bc_function_cost *cost = &costed->cost;
+    free((void *)costed->limits);
+    costed->limits = (const bc_cost **)allocate(cost->block_count, sizeof *costed->limits);
+    for (const bc_loop_cost *loop = cost->loops; loop < cost->loops + cost->loop_count; loop++)
+        for (uint32_t i = 0; i < loop->path_length; i++)
+            costed->limits[loop->path[i]] = &loop->cost;
+
+    double cycles[BC_BOUND_COUNT] = {0};
+    for (uint32_t i = 0; i < cost->block_count; i++) {
+        if (!costed->limits[i])
+            costed->limits[i] = &cost->blocks[i].cost;
+        cycles[costed->limits[i]->bottleneck] += cost->blocks[i].cycles;
+    }
+    costed->bottleneck = BC_BOUND_FRONT_END;
+    for (bc_bound bound = BC_BOUND_FRONT_END; bound < BC_BOUND_COUNT; bound++)
+        if (cycles[bound] > cycles[costed->bottleneck])
+            costed->bottleneck = bound;
+}
+
+bool cost_function(struct costed *costed, struct collected *function,
+                   const struct settings *settings)
+{
+    const bc_record *record = &function->record;
+    bc_error error;
+    costed->function = function;
+    costed->settings = settings;
+    costed->table = choose_table(settings, record, &error);
+    if (!costed->table) {
+        remark_not_costed(function->function, error.message);
+        return false;
+    }
+    costed->trips = settings_trips(settings, record->name);
+    bc_function_options options = {.trips = costed->trips};
+    bc_status status = bc_cost_function(costed->table, record, &options, &costed->cost);
+    if (status != BC_OK) {
+        remark_not_costed(function->function, bc_status_text(status));
+        return false;
+    }
+    find_limits(costed);
+    return true;
+}
+
+void costed_free(struct costed *costed)
+{
+    bc_function_cost_free(&costed->cost);
+    free((void *)costed->limits);
+}
+
+static int hotter_first(const void *left, const void *right)
+{
+    const struct ranked *a = left, *b = right;
+    if (a->cycles != b->cycles)
+        return a->cycles > b->cycles ? -1 : 1;
+    return a->block < b->block ? -1 : 1;
+}
+
+uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count)
+{
+    if (settings->hottest == UINT32_MAX)
+        return count;
+    qsort(blocks, count, sizeof *blocks, hotter_first);
+    return count < settings->hottest ? count : settings->hottest;
+}

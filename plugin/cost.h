@@ -1,0 +1,34 @@
+/* A collected function with its costs, as remarks, metadata and printing all need them. */
+#ifndef PLUGIN_COST_H
+#define PLUGIN_COST_H
+
+#include "collect.h"
+
+/* Starts as all zeros, and may be reused. */
+struct costed {
+    struct collected *function;
+    const struct settings *settings;
+    const bc_table *table;
+    uint32_t trips; /* assumed for unknown bounds */
+    bc_function_cost cost;
+    /* For each block, what limits it: its loop if it is on that loop's likeliest path, otherwise
+     * the block alone. */
+    const bc_cost **limits;
+    bc_bound bottleneck; /* the limit on most of the function's cycles */
+};
+
+/* On failure, says why and returns false. */
+bool cost_function(struct costed *costed, struct collected *function,
+                   const struct settings *settings);
+void costed_free(struct costed *costed);
+
+struct ranked {
+    double cycles; /* per call */
+    uint32_t block;
+};
+
+/* Moves the blocks that are to be shown to the front, and returns their number. They stay in
+ * order unless the user asked for the hottest. */
+uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count);
+
+#endif

@@ -1,0 +1,62 @@
+/* A remark's arguments, which read as a sentence when joined. */
+#include "message.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+const char *format_decimal(char text[NUMBER_SIZE], double number)
+{
+    bool plain = number == 0 || (number >= 0.1 && number < 1e15);
+    snprintf(text, NUMBER_SIZE, plain ? "%.2f" : "%.2g", number);
+    return text;
+}
+
+void message_begin(struct message *message, const char *name, struct place place)
+{
+    message->remark = (struct remark){
+        .name = name, .place = place, .arguments = message->arguments, .shown = SIZE_MAX};
+}
+
+static void add(struct message *message, const char *key, const char *value)
+{
+    assert(message->remark.count < MAX_ARGUMENTS - 1);
+    message->arguments[message->remark.count++] =
+        (struct remark_argument){key, {value, strlen(value)}};
+}
+
+void message_words(struct message *message, const char *words)
+{
+    if (*words)
+        add(message, "String", words);
+}
+
+void message_text(struct message *message, const char *words, const char *key, const char *text)
+{
+    message_words(message, words);
+    add(message, key, text);
+}
+
+void message_decimal(struct message *message, const char *words, const char *key, double number)
+{
+    char *text = message->numbers[message->remark.count];
+    message_text(message, words, key, format_decimal(text, number));
+}
+
+void message_integer(struct message *message, const char *words, const char *key, uint64_t number)
+{
+    char *text = message->numbers[message->remark.count];
+    snprintf(text, NUMBER_SIZE, "%" PRIu64, number);
+    message_text(message, words, key, text);
+}
+
+void message_hide_rest(struct message *message)
+{
+    message->remark.shown = message->remark.count;
+}
+
+void message_send(struct message *message, LLVMValueRef function, unsigned outputs)
+{
+    glue_emit_remark(function, &message->remark, outputs);
+}

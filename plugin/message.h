@@ -1,0 +1,31 @@
+/* Builds one remark from words and named values. */
+#ifndef PLUGIN_MESSAGE_H
+#define PLUGIN_MESSAGE_H
+
+#include "glue/glue.h"
+
+enum { MAX_ARGUMENTS = 40, NUMBER_SIZE = 32 };
+
+struct message {
+    struct remark remark;
+    struct remark_argument arguments[MAX_ARGUMENTS];
+    char numbers[MAX_ARGUMENTS][NUMBER_SIZE];
+};
+
+void message_begin(struct message *message, const char *name, struct place place);
+
+/* Each adds `words`, which may be empty, then a value. Strings are not copied. */
+void message_text(struct message *message, const char *words, const char *key, const char *text);
+void message_decimal(struct message *message, const char *words, const char *key, double number);
+void message_integer(struct message *message, const char *words, const char *key, uint64_t number);
+void message_words(struct message *message, const char *words);
+
+/* What is added from now on goes only to the remark file. */
+void message_hide_rest(struct message *message);
+
+void message_send(struct message *message, LLVMValueRef function, unsigned outputs);
+
+/* With two decimals, or two significant digits where those would show too little. */
+const char *format_decimal(char text[NUMBER_SIZE], double number);
+
+#endif

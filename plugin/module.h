@@ -1,0 +1,42 @@
+/* The passes, which give costs in terms of a module's IR. */
+#ifndef PLUGIN_MODULE_H
+#define PLUGIN_MODULE_H
+
+#include "settings.h"
+
+#include <llvm-c/Types.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+struct ir_block {
+    LLVMBasicBlockRef block;
+    double cycles;    /* for one run */
+    double frequency; /* runs per call */
+    const char *bottleneck;
+};
+
+struct ir_function {
+    LLVMValueRef function;
+    double cycles;
+    const char *table;
+    struct ir_block *blocks; /* in the function's order */
+    uint32_t block_count;
+    int32_t *owners; /* for each machine block, the index of the IR block that pays for it */
+};
+
+/* Adds !blockcost metadata, and emits remarks. */
+void module_annotate(LLVMModuleRef module, const struct settings *settings);
+void module_print(LLVMModuleRef module, const struct settings *settings);
+void module_query(LLVMModuleRef module, void (*keep)(void *data, const struct ir_function *),
+                  void *data);
+
+/* Runs at the end of the optimiser. Returns whether it changed the module. */
+bool module_finish(LLVMModuleRef module, bool before_link);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,103 @@
+/* Warnings and fatal errors, and the checks that keep the plugin from failing in silence. */
+#include "notice.h"
+
+#include "glue/glue.h"
+
+#include <errno.h>
+#include <llvm-c/Core.h>
+#include <pthread.h>
+#include <search.h>
+#include <stdarg.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* LLVM 15 and older lack it. */
+#pragma weak LLVMGetVersion
+
+static atomic_bool costs_expected, costs_sought;
+
+static int compare_text(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+void notice_warning(const char *format, ...)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static void *printed;
+
+    char *message;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&message, format, arguments);
+    va_end(arguments);
+    if (size < 0)
+        return;
+
+    pthread_mutex_lock(&lock);
+    char **kept = (char **)tsearch(message, &printed, compare_text);
+    if (kept && *kept == message)
+        fprintf(stderr, "blockcost: warning: %s\n", message);
+    else
+        free(message);
+    pthread_mutex_unlock(&lock);
+}
+
+void notice_fatal(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    fputs("blockcost: error: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    glue_remove_outputs();
+    _exit(EXIT_FAILURE);
+}
+
+static void explain_silence(void)
+{
+    if (costs_expected && !costs_sought)
+        notice_warning("%s emitted no machine code that the plugin could see, so nothing was "
+                       "costed. With -flto, load the plugin in lld; for IR, run opt "
+                       "-passes=blockcost; llc must run its whole default pipeline",
+                       program_invocation_short_name);
+}
+
+void notice_host(unsigned built_for)
+{
+    const char *host = program_invocation_short_name;
+    if (!LLVMGetVersion)
+        notice_fatal("this plugin was built for LLVM %u, but %s has LLVM 15 or older, or does "
+                     "not export LLVM to plugins",
+                     built_for, host);
+    unsigned major;
+    LLVMGetVersion(&major, NULL, NULL);
+    if (major != built_for)
+        notice_fatal("this plugin was built for LLVM %u, but %s has LLVM %u", built_for, host,
+                     major);
+
+    /* Other hosts show that they are compiling by running the optimiser. */
+    if (strncmp(host, "llc", 3) == 0)
+        notice_costs_expected();
+    atexit(explain_silence);
+}
+
+void notice_foreign_target(const char *triple)
+{
+    notice_costs_sought();
+    notice_warning("the target is %s, and only x86-64 code can be costed", triple);
+}
+
+void notice_costs_expected(void)
+{
+    costs_expected = true;
+}
+
+void notice_costs_sought(void)
+{
+    costs_sought = true;
+}

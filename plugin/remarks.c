@@ -1,0 +1,239 @@
+/* Words the remarks: one for a function, one for each of its loops and blocks, and its record. */
+#include "remarks.h"
+
+#include "allocate.h"
+#include "ir.h"
+#include "message.h"
+
+#include <llvm-c/Core.h>
+#include <math.h>
+#include <stdio.h>
+#include <string.h>
+
+/* The share of its runs that a branch must miss to get a remark. */
+static const double hard_branch_rate = 0.05;
+
+enum { MAX_NAMED_FORMS = 4 };
+
+static const char *table_label(const struct costed *costed)
+{
+    return bc_table_describe(costed->table)->label;
+}
+
+/* The function's own place stands in for none. */
+static struct place place_in(const struct costed *costed, struct place place)
+{
+    return place.line ? place : function_place(costed->function->function);
+}
+
+static void send(const struct costed *costed, struct message *message, double frequency,
+                 unsigned outputs)
+{
+    double runs = frequency * (double)costed->function->record.calls;
+    message->remark.hotness = (uint64_t)fmin(round(runs), INT64_MAX);
+    message_send(message, costed->function->function, outputs);
+}
+
+/* llvm-remarkutil adds up integers only. */
+static void add_millicycles(struct message *message, const char *key, double cycles,
+                            unsigned outputs)
+{
+    if (!(outputs & REMARKS_SAVED))
+        return;
+    message_hide_rest(message);
+    message_integer(message, "; millicycles a call: ", key,
+                    (uint64_t)fmin(round(cycles * 1000), INT64_MAX));
+}
+
+static void add_bottleneck(struct message *message, const bc_cost *limit)
+{
+    const char *bound = bc_bound_name(limit->bottleneck);
+    message_text(message, "; bottleneck: ", "Bottleneck", bound);
+    if (limit->cause && *limit->cause && strcmp(limit->cause, bound) != 0)
+        message_text(message, ", ", "Cause", limit->cause);
+}
+
+/* Lists the first few forms that the table lacks. */
+static void name_unknown_forms(const struct costed *costed,
+                               char names[MAX_NAMED_FORMS * (BC_FORM_NAME_SIZE + 2)])
+{
+    const bc_record *record = &costed->function->record;
+    bc_instruction *code = allocate(record->code_size, sizeof *code);
+    char *end = stpcpy(names, "");
+    int named = 0;
+    for (uint32_t block = 0; block < record->block_count; block++) {
+        if (!costed->cost.blocks[block].cost.unknown)
+            continue;
+        size_t count = bc_record_decode(costed->table, record, &block, 1, code, record->code_size);
+        for (size_t i = 0; i < count && named < MAX_NAMED_FORMS; i++) {
+            char form[BC_FORM_NAME_SIZE];
+            if (!bc_instruction_form(&code[i], form) && !strstr(names, form))
+                end = stpcpy(stpcpy(end, named++ ? "; " : ""), form);
+        }
+    }
+    free(code);
+}
+
+static void add_branch_basis(struct message *message, const struct costed *costed)
+{
+    if (costed->cost.mispredict_cycles > 0)
+        message_decimal(message, "; cycles lost to mispredictions: ", "MispredictCycles",
+                        costed->cost.mispredict_cycles);
+    message_words(message, "; branches assumed predicted");
+}
+
+static void remark_on_total(const struct costed *costed, unsigned outputs)
+{
+    const struct collected *function = costed->function;
+    const bc_function_cost *cost = &costed->cost;
+    struct message message;
+    message_begin(&message, "FunctionCost", function_place(function->function));
+    message_text(&message, "", "Symbol", function->record.name);
+    message_decimal(&message, ": ", "Cycles", cost->cycles);
+    message_text(&message, " cycles a call on ", "Table", table_label(costed));
+    message_text(&message, "; bottleneck: ", "Bottleneck", bc_bound_name(costed->bottleneck));
+    if (cost->assumed)
+        message_integer(&message, "; loop bounds assumed to be ", "AssumedTrips", costed->trips);
+    if (function->record.profiled)
+        message_integer(&message, "; calls in the profile: ", "Calls", function->record.calls);
+    if (cost->callee_count)
+        message_words(&message, "; callees not counted");
+    add_branch_basis(&message, costed);
+
+    char forms[MAX_NAMED_FORMS * (BC_FORM_NAME_SIZE + 2)];
+    if (cost->unknown) {
+        name_unknown_forms(costed, forms);
+        message_integer(&message, "; instructions that the table lacks: ", "Unknown",
+                        cost->unknown);
+        message_text(&message, ", such as ", "Forms", forms);
+    }
+    if (cost->undecoded)
+        message_integer(&message, "; bytes that could not be decoded: ", "Undecoded",
+                        cost->undecoded);
+    if (function->unseen_assembly)
+        message_integer(&message,
+                        "; inline assembly not counted in full (.byte, or no integrated "
+                        "assembler): ",
+                        "UnseenAssembly", function->unseen_assembly);
+    add_millicycles(&message, "Millicycles", cost->cycles, outputs);
+    send(costed, &message, 1, outputs);
+}
+
+/* It has no location, which keeps it out of opt-viewer's pages. */
+static void save_record(const struct costed *costed)
+{
+    const char *text;
+    size_t size;
+    bc_status status = bc_record_write(&costed->function->record, &text, &size);
+    if (status != BC_OK) {
+        remark_not_costed(costed->function->function, bc_status_text(status));
+        return;
+    }
+    struct message message;
+    message_begin(&message, "FunctionRecord", (struct place){0});
+    message_hide_rest(&message);
+    message_text(&message, "", "Record", text);
+    send(costed, &message, 1, REMARKS_SAVED);
+}
+
+/* The branch that closes a loop carries the line of its `for` or `while`. */
+static struct place loop_place(const struct costed *costed, const bc_loop_cost *loop)
+{
+    const struct origin *origins = costed->function->origins;
+    for (uint32_t i = loop->path_length; i-- > 0;)
+        if (origins[loop->path[i]].branch.line)
+            return origins[loop->path[i]].branch;
+    return place_in(costed, origins[loop->header].start);
+}
+
+static void remark_on_loop(const struct costed *costed, const bc_loop_cost *loop, unsigned outputs)
+{
+    struct message message;
+    message_begin(&message, "LoopCost", loop_place(costed, loop));
+    message_integer(&message, "loop at bb.", "Block",
+                    costed->function->origins[loop->header].number);
+    message_decimal(&message, ": ", "Cycles", loop->cycles_per_source_iteration);
+    message_text(&message, " cycles a source iteration on ", "Table", table_label(costed));
+    if (loop->width != 1)
+        message_decimal(&message, "; source iterations a trip: ", "Width", loop->width);
+    if (loop->entries > 0) {
+        message_decimal(&message, "; ", "Trips", loop->trips);
+        message_text(&message, " trips, ", "Basis", bc_trips_name(loop->basis));
+        message_decimal(&message, "; ", "CallCycles", loop->cycles);
+        message_words(&message, " cycles a call");
+    } else {
+        message_words(&message, "; not entered");
+    }
+    add_bottleneck(&message, &loop->cost);
+    send(costed, &message, costed->cost.blocks[loop->header].frequency, outputs);
+}
+
+static void remark_on_block(const struct costed *costed, uint32_t index, unsigned outputs)
+{
+    const bc_block_cost *block = &costed->cost.blocks[index];
+    const struct origin *origin = &costed->function->origins[index];
+    double cycles = block->frequency > 0 ? block->cycles / block->frequency : block->cost.cycles;
+    struct message message;
+    message_begin(&message, "BlockCost", place_in(costed, origin->start));
+    message_integer(&message, "bb.", "Block", origin->number);
+    message_decimal(&message, ": ", "Cycles", cycles);
+    message_text(&message, " cycles on ", "Table", table_label(costed));
+    message_decimal(&message, "; runs a call: ", "Frequency", block->frequency);
+    add_bottleneck(&message, costed->limits[index]);
+    add_millicycles(&message, "BlockMillicycles", block->cycles, outputs);
+    send(costed, &message, block->frequency, outputs);
+}
+
+static void remark_on_blocks(const struct costed *costed, unsigned outputs)
+{
+    uint32_t count = costed->cost.block_count;
+    struct ranked *blocks = allocate(count, sizeof *blocks);
+    for (uint32_t i = 0; i < count; i++)
+        blocks[i] = (struct ranked){costed->cost.blocks[i].cycles, i};
+    uint32_t shown = choose_shown(costed->settings, blocks, count);
+    for (uint32_t i = 0; i < shown; i++)
+        remark_on_block(costed, blocks[i].block, outputs);
+    free(blocks);
+}
+
+static void remark_on_branch(const struct costed *costed, uint32_t index, unsigned outputs)
+{
+    const bc_block_cost *block = &costed->cost.blocks[index];
+    if (block->frequency == 0 || block->mispredicts < hard_branch_rate * block->frequency)
+        return;
+    const struct origin *origin = &costed->function->origins[index];
+    struct message message;
+    message_begin(&message, "HardBranch",
+                  place_in(costed, origin->branch.line ? origin->branch : origin->start));
+    message_integer(&message, "branch mispredicts ", "Percent",
+                    (uint64_t)lround(100 * block->mispredicts / block->frequency));
+    message_decimal(&message, "% of the time: ", "Cycles",
+                    block->mispredicts * bc_table_describe(costed->table)->mispredict_penalty);
+    message_text(&message, " cycles a call on ", "Table", table_label(costed));
+    send(costed, &message, block->frequency, outputs);
+}
+
+void remark_on_function(const struct costed *costed, unsigned outputs)
+{
+    if (!outputs)
+        return;
+    remark_on_total(costed, outputs);
+    if (outputs & REMARKS_SAVED)
+        save_record(costed);
+    for (uint32_t i = 0; i < costed->cost.loop_count; i++)
+        remark_on_loop(costed, &costed->cost.loops[i], outputs);
+    for (uint32_t i = 0; i < costed->cost.block_count; i++)
+        remark_on_branch(costed, i, outputs);
+    remark_on_blocks(costed, outputs);
+}
+
+void remark_not_costed(LLVMValueRef function, const char *reason)
+{
+    notice_warning("%s was not costed: %s", function_name(function), reason);
+    if (!(glue_remark_outputs(LLVMGetTypeContext(LLVMTypeOf(function))) & REMARKS_SAVED))
+        return;
+    struct message message;
+    message_begin(&message, "NotCosted", function_place(function));
+    message_text(&message, "not costed: ", "Reason", reason);
+    message_send(&message, function, REMARKS_SAVED);
+}
