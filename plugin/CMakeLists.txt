@@ -21,9 +21,9 @@ add_custom_command(TARGET blockcost_glue POST_BUILD VERBATIM COMMAND ${CMAKE_OBJ
                    --wildcard --weaken-symbol=*llvm* $<TARGET_FILE:blockcost_glue>)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 set_target_properties(BlockCost PROPERTIES PREFIX "" LINKER_LANGUAGE CXX LINK_DEPENDS ${exports})
-target_link_options(BlockCost PRIVATE LINKER:--version-script=${exports},-z,lazy
-                    LINKER:--undefined=llvmGetPassPluginInfo)
-target_link_libraries(BlockCost PRIVATE blockcost_glue blockcost_static)
+target_link_options(BlockCost PRIVATE LINKER:--version-script=${exports},-z,lazy)
+target_link_libraries(BlockCost PRIVATE -Wl,--whole-archive blockcost_glue -Wl,--no-whole-archive
+                      blockcost_static)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
   add_subdirectory(runtime)
