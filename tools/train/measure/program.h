@@ -1,0 +1,44 @@
+/* A block made ready to run: all that the sandbox needs to know of it. */
+#ifndef TRAIN_MEASURE_PROGRAM_H
+#define TRAIN_MEASURE_PROGRAM_H
+
+#include "train/instruction.h"
+#include "train/measure/reason.h"
+
+enum {
+    BLOCK_LIMIT = 4096, /* bytes */
+    PROGRAM_LIMIT = BLOCK_LIMIT + 16,
+    PATCH_LIMIT = BLOCK_LIMIT / 4,
+};
+
+/* A change that each copy of the block needs. */
+typedef struct patch {
+    enum { PATCH_RIP_RELATIVE, PATCH_FS_PREFIX } kind;
+    uint16_t offset; /* of the displacement or prefix */
+    uint16_t end;    /* of the instruction */
+    uint16_t slot;   /* where a rip-relative operand points, within the page of globals */
+} patch;
+
+/* How to make a loop run a chosen number of trips: it ends when `counter` reaches its limit. */
+typedef struct loop_control {
+    int counter;
+    int limit_register; /* NO_REGISTER if `limit` is a constant */
+    int64_t limit;
+    int64_t step;
+} loop_control;
+
+typedef struct program {
+    uint32_t size, instructions, patch_count;
+    unsigned bases;   /* general registers whose first value ends up as a base address */
+    unsigned aligned; /* those that must be 8 past a multiple of 16, for an aligned access */
+    bool is_loop;
+    loop_control loop;
+    uint8_t code[PROGRAM_LIMIT];
+    patch patches[PATCH_LIMIT];
+} program;
+
+/* Screens a block. One that jumps to its own start is a loop; with `close_loop`, any other is
+ * made one with dec and jnz. `is_loop` is set even after a refusal. */
+reason program_prepare(program *prepared, const uint8_t *code, size_t size, bool close_loop);
+
+#endif
