@@ -4,8 +4,7 @@ find_path(ZYDIS_INCLUDE_DIR Zydis/Zydis.h REQUIRED)
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(blockcost_objects OBJECT ${sources})
 blockcost_defaults(blockcost_objects)
-set_target_properties(blockcost_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
-                      C_VISIBILITY_PRESET hidden)
+set_target_properties(blockcost_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_DIR}
                            ${CMAKE_CURRENT_BINARY_DIR})
 
@@ -28,21 +27,26 @@ endforeach()
 set_source_files_properties(block/shipped.c PROPERTIES OBJECT_DEPENDS "${tables}"
                             COMPILE_OPTIONS -frandom-seed=tables${digest})
 
+# For our own programs, which also call the library's private functions.
 add_library(blockcost_static STATIC $<TARGET_OBJECTS:blockcost_objects>)
-add_library(blockcost_shared SHARED $<TARGET_OBJECTS:blockcost_objects>)
-foreach(library blockcost_static blockcost_shared)
-  blockcost_defaults(${library})
-  set_target_properties(${library} PROPERTIES OUTPUT_NAME blockcost)
-  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
-  target_link_libraries(${library} PRIVATE ${ZYDIS_LIBRARY} m)
-endforeach()
-set_target_properties(blockcost_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
 
-file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/blockcost.pc CONTENT [[
-Name: blockcost
-Description: @PROJECT_DESCRIPTION@
-Version: @PROJECT_VERSION@
-Cflags: -I@CMAKE_CURRENT_SOURCE_DIR@/include
-Libs: -L@PROJECT_BINARY_DIR@/lib -Wl,-rpath,@PROJECT_BINARY_DIR@/lib -lblockcost
-Libs.private: -lZydis -lm
-]] @ONLY)
+add_library(blockcost_shared SHARED $<TARGET_OBJECTS:blockcost_objects>)
+set_target_properties(blockcost_shared PROPERTIES OUTPUT_NAME blockcost EXPORT_NAME blockcost
+                      VERSION ${PROJECT_VERSION} SOVERSION 0)
+
+# The users' static library is one object, in which only the public names stay global.
+add_custom_command(OUTPUT blockcost.o VERBATIM COMMAND_EXPAND_LISTS
+                   DEPENDS blockcost_objects $<TARGET_OBJECTS:blockcost_objects>
+                   COMMAND ${CMAKE_LINKER} -r -o blockcost.o $<TARGET_OBJECTS:blockcost_objects>
+                   COMMAND ${CMAKE_OBJCOPY} --localize-hidden blockcost.o)
+add_library(blockcost_archive STATIC blockcost.o)
+set_target_properties(blockcost_archive PROPERTIES OUTPUT_NAME blockcost EXPORT_NAME static
+                      LINKER_LANGUAGE C)
+
+foreach(library blockcost_static blockcost_shared blockcost_archive)
+  blockcost_defaults(${library})
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+                             $<INSTALL_INTERFACE:include>)
+  target_link_libraries(${library} PRIVATE $<BUILD_INTERFACE:${ZYDIS_LIBRARY}>
+                        $<INSTALL_INTERFACE:Zydis> m)
+endforeach()

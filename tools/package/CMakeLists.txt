@@ -1,0 +1,62 @@
+# The install tree and the Debian package. The tools find their modules at ../lib, so the layout is
+# fixed and the tree can be moved.
+include(CMakePackageConfigHelpers)
+
+install(TARGETS blockcost blockcost-train DESTINATION bin)
+install(TARGETS blockcost_shared blockcost_archive EXPORT blockcost DESTINATION lib)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/model/include/ DESTINATION include)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs/ DESTINATION share/doc/blockcost/docs)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/LICENSE
+        DESTINATION share/doc/blockcost)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION share/doc/blockcost RENAME copyright)
+
+# Each LLVM version's modules have a folder of their own, which the build tree mirrors.
+set(module_folder lib/blockcost/llvm-${LLVM_VERSION_MAJOR})
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/lib/blockcost)
+foreach(module BlockCost BlockCostInput)
+  if(TARGET ${module})
+    install(TARGETS ${module} DESTINATION ${module_folder})
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${module_folder})
+    file(CREATE_LINK ../../${module}.so ${PROJECT_BINARY_DIR}/${module_folder}/${module}.so SYMBOLIC)
+  endif()
+endforeach()
+
+function(write_pkg_config output include_folder library_folder link_flags)
+  configure_file(blockcost.pc.in ${output} @ONLY)
+endfunction()
+write_pkg_config(${PROJECT_BINARY_DIR}/blockcost.pc ${PROJECT_SOURCE_DIR}/model/include
+                 ${PROJECT_BINARY_DIR}/lib "-Wl,-rpath,\${libdir} ")
+write_pkg_config(blockcost.pc "\${pcfiledir}/../../include" "\${pcfiledir}/.." "")
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blockcost.pc DESTINATION lib/pkgconfig)
+
+write_basic_package_version_file(blockcostConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+install(EXPORT blockcost NAMESPACE blockcost:: FILE blockcostTargets.cmake
+        DESTINATION lib/cmake/blockcost)
+install(FILES blockcostConfig.cmake ${CMAKE_CURRENT_BINARY_DIR}/blockcostConfigVersion.cmake
+              ${PROJECT_SOURCE_DIR}/plugin/BlockCostPlugin.cmake DESTINATION lib/cmake/blockcost)
+
+foreach(tool blockcost blockcost-train)
+  set(page ${CMAKE_CURRENT_BINARY_DIR}/${tool}.1)
+  add_custom_command(OUTPUT ${page} VERBATIM DEPENDS ${tool} manual.cmake
+                     COMMAND ${CMAKE_COMMAND} -DTOOL=$<TARGET_FILE:${tool}> -DPAGE=${page}
+                             -DVERSION=${PROJECT_VERSION} -P ${CMAKE_CURRENT_SOURCE_DIR}/manual.cmake)
+  add_custom_target(${tool}-manual ALL DEPENDS ${page})
+  install(FILES ${page} DESTINATION share/man/man1)
+endforeach()
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The blockcost project")
+set(CPACK_PACKAGE_DESCRIPTION
+    "An LLVM plugin, a C library and tools that read x86-64 machine code and report
+its cost per block, loop and function, from weights trained on hardware timings.")
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS libzydis-dev)
+if(LLVM_FOUND)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "clang-${LLVM_VERSION_MAJOR}, llvm-${LLVM_VERSION_MAJOR}")
+endif()
+include(CPack)

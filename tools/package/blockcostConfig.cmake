@@ -1,0 +1,5 @@
+# find_package(blockcost) gives the libraries blockcost::blockcost and blockcost::static, and the
+# function blockcost_enable(TARGET).
+include("${CMAKE_CURRENT_LIST_DIR}/blockcostTargets.cmake")
+get_filename_component(BLOCKCOST_PLUGIN_DIR "${CMAKE_CURRENT_LIST_DIR}/../../blockcost" ABSOLUTE)
+include("${CMAKE_CURRENT_LIST_DIR}/BlockCostPlugin.cmake")
