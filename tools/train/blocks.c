@@ -5,6 +5,7 @@
 #include "common/lines.h"
 #include "common/memory.h"
 #include "common/output.h"
+#include "train/distinct.h"
 
 #include <error.h>
 #include <stdlib.h>
@@ -14,6 +15,20 @@ void blocks_add(block_list *list, const uint8_t *code, size_t size)
 {
     list->blocks = reserve(list->blocks, &list->capacity, list->count + 1, sizeof *list->blocks);
     list->blocks[list->count++] = (block){memcpy(allocate(size + 1, 1), code, size), size};
+}
+
+void blocks_drop_repeats(block_list *list)
+{
+    distinct_set seen = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++) {
+        if (distinct_add(&seen, list->blocks[i].code, list->blocks[i].size))
+            list->blocks[kept++] = list->blocks[i];
+        else
+            free(list->blocks[i].code);
+    }
+    list->count = kept;
+    distinct_free(&seen);
 }
 
 bool blocks_read(block_list *list, const char *path)
