@@ -1,0 +1,170 @@
+/* Reads assembly by assembling it. The text is first annotated, line for line so that errors keep
+ * their numbers: llvm-mca's markers become labels, and instructions get line information. */
+#include "common/memory.h"
+#include "input/elf/image.h"
+#include "input/process.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_OPEN_REGIONS = 64 };
+
+typedef struct assembly_style {
+    bool from_gcc, has_lines, names_syntax, looks_att;
+} assembly_style;
+
+typedef struct open_region {
+    text_span name;
+    size_t number;
+} open_region;
+
+typedef struct annotator {
+    const input_source *source;
+    assembly_style style;
+    FILE *out;
+    open_region open[MOST_OPEN_REGIONS];
+    size_t open_count, region_count;
+} annotator;
+
+/* Splits a line at the first of `marks` outside a string, and returns the comment. */
+static text_span take_comment(text_span *line, const char *marks)
+{
+    bool quoted = false;
+    for (size_t i = 0; i < line->size; i++) {
+        char c = line->start[i];
+        bool slashes = c == '/' && i + 1 < line->size && line->start[i + 1] == '/';
+        if (c == '\\' || c == '\'') {
+            i++;
+        } else if (c == '"') {
+            quoted = !quoted;
+        } else if (!quoted && c && (slashes || strchr(marks, c))) {
+            text_span comment = {line->start + i, line->size - i};
+            /* It may be inside a comment of the other kind, and hold its end. */
+            if (text_contains(comment, "*/"))
+                break;
+            line->size = i;
+            return comment;
+        }
+    }
+    return (text_span){"", 0};
+}
+
+static assembly_style style_of(const input_source *source)
+{
+    assembly_style style = {0};
+    text_lines lines = text_lines_of(source->data, source->size);
+    for (text_span line; text_next_line(&lines, &line);) {
+        take_comment(&line, "#;");
+        text_span rest = line;
+        text_span word = text_take_word(&rest);
+        style.from_gcc |= (text_equals(word, ".ident") && text_starts(rest, "\"GCC:")) ||
+                          (!text_contains(line, "\"") && text_contains(line, " PTR "));
+        style.has_lines |= text_equals(word, ".loc") ||
+                           (text_equals(word, ".file") && rest.size && isdigit((uint8_t)*rest.start));
+        style.names_syntax |= text_equals(word, ".intel_syntax") || text_equals(word, ".att_syntax");
+        style.looks_att |= !text_contains(line, "\"") && text_contains(line, "%");
+    }
+    return style;
+}
+
+static void put_string(FILE *out, const char *text)
+{
+    for (; *text; text++)
+        fprintf(out, isalnum((uint8_t)*text) ? "%c" : "\\%03o", (uint8_t)*text);
+}
+
+static bool begin_region(annotator *state, text_span name, size_t line)
+{
+    if (state->open_count == MOST_OPEN_REGIONS)
+        return source_fail(state->source, line, "more than %d llvm-mca regions are open",
+                           MOST_OPEN_REGIONS);
+    size_t number = state->region_count++;
+    state->open[state->open_count++] = (open_region){name, number};
+    fprintf(state->out, "; \"" REGION_BEGIN "%zu ", number);
+    if (!name.size)
+        fprintf(state->out, "region %zu", number + 1);
+    for (size_t i = 0; i < name.size; i++)
+        fputc(name.start[i] == '"' || name.start[i] == '\\' ? '_' : name.start[i], state->out);
+    fputs("\":", state->out);
+    return true;
+}
+
+/* Without a name, the last region to begin ends. */
+static bool end_region(annotator *state, text_span name, size_t line)
+{
+    for (size_t i = state->open_count; i-- > 0;) {
+        open_region *region = &state->open[i];
+        if (name.size &&
+            (name.size != region->name.size || memcmp(name.start, region->name.start, name.size) != 0))
+            continue;
+        fprintf(state->out, "; \"" REGION_END "%zu\":", region->number);
+        memmove(region, region + 1, (--state->open_count - i) * sizeof *region);
+        return true;
+    }
+    return source_fail(state->source, line, "LLVM-MCA-END matches no LLVM-MCA-BEGIN");
+}
+
+static bool annotate(annotator *state)
+{
+    const assembly_style *style = &state->style;
+    bool bare_intel = !style->names_syntax && !style->looks_att;
+    if (bare_intel)
+        fputs(".intel_syntax noprefix; ", state->out);
+    if (!style->has_lines) {
+        fputs(".file 1 \"", state->out);
+        put_string(state->out, state->source->name);
+        fputs("\"; ", state->out);
+    }
+    text_lines lines = text_lines_of(state->source->data, state->source->size);
+    for (text_span line; text_next_line(&lines, &line); fputc('\n', state->out)) {
+        text_span comment = take_comment(&line, bare_intel ? "#;" : "#");
+        if (!style->has_lines && line.size && (*line.start != '.' || text_contains(line, ":")))
+            fprintf(state->out, ".loc 1 %zu; ", lines.number);
+        fwrite(line.start, 1, line.size, state->out);
+        while (text_take(&comment, "#") || text_take(&comment, "/") || text_take(&comment, ";"))
+            continue;
+        if (text_take(&comment, "LLVM-MCA-BEGIN") && !begin_region(state, comment, lines.number))
+            return false;
+        if (text_take(&comment, "LLVM-MCA-END") && !end_region(state, comment, lines.number))
+            return false;
+    }
+    return true;
+}
+
+static process_result run_assembler(bool gnu, text_span text)
+{
+    if (!gnu)
+        return process_run_llvm("assemble", NULL, text);
+    return process_run((char *[]){"as", "--64", "-o", "/proc/self/fd/1", NULL}, text);
+}
+
+/* Each compiler writes things that only its own assembler takes, so both are tried. */
+static bool assemble(const input_source *source, text_span text, bool gnu_first)
+{
+    process_result first = run_assembler(gnu_first, text);
+    process_result second = first.succeeded ? (process_result){0} : run_assembler(!gnu_first, text);
+    const process_result *result = second.succeeded || first.cause ? &second : &first;
+    input_source object = *source;
+    object.data = result->output;
+    object.size = result->output_size;
+    bool sound =
+        result->succeeded ? read_elf(&object, true) : process_report(source, result, "assemble");
+    process_free(&first);
+    process_free(&second);
+    return sound;
+}
+
+bool read_assembly(const input_source *source)
+{
+    char *text = NULL;
+    size_t size = 0;
+    annotator state = {
+        .source = source, .style = style_of(source), .out = allocated(open_memstream(&text, &size))};
+    bool sound = annotate(&state);
+    allocated(fclose(state.out) ? NULL : text);
+    sound = sound && assemble(source, (text_span){text, size}, state.style.from_gcc);
+    free(text);
+    return sound;
+}

@@ -1,0 +1,66 @@
+/* Tells which calls never return. Falling through one would join unrelated blocks, and could make
+ * up a loop. */
+#include "input/elf/decode.h"
+
+#include <string.h>
+
+static bool named_as_final(const char *name)
+{
+    static const char names[] =
+        " abort exit _exit _Exit quick_exit err errx verr verrx longjmp _longjmp siglongjmp"
+        " __longjmp_chk pthread_exit thrd_exit __assert_fail __assert_perror_fail __stack_chk_fail"
+        " __chk_fail __fortify_fail _Unwind_Resume __cxa_throw __cxa_rethrow __cxa_bad_cast"
+        " __cxa_bad_typeid __cxa_call_unexpected __cxa_throw_bad_array_new_length"
+        " __clang_call_terminate _ZSt9terminatev ";
+    /* Parts of the mangled names of C++'s and Rust's run-time failures. */
+    static const char *const parts[] = {
+        "__throw_",      "_assert_fail",   "4core9panicking", "handle_alloc_error",
+        "unwrap_failed", "expect_failed",  "_index_len_fail", "_index_order_fail",
+        "index_fail",    "slice_error_fail", "capacity_overflow", "7raw_vec12handle_error",
+    };
+    size_t length = strlen(name);
+    for (const char *at = names; length && (at = strstr(at + 1, name));)
+        if (at[-1] == ' ' && at[length] == ' ')
+            return true;
+    if (strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
+        if (strstr(name, parts[i]))
+            return true;
+    return false;
+}
+
+/* A function that ends in a call or a trap, and has no return and no jump out. */
+static bool has_no_exit(const elf_image *image, const elf_extent *extent)
+{
+    const uint8_t *bytes = image_bytes(image, extent->address, extent->size);
+    bool falls_out = true;
+    for (uint64_t offset = 0; offset < extent->size;) {
+        elf_instruction next =
+            decode_at(image, extent->address + offset, bytes + offset, extent->size - offset);
+        if (next.flow == BC_FLOW_RETURN || next.flow == BC_FLOW_INDIRECT_JUMP ||
+            (jumps_directly(&next) && (next.name || next.target - extent->address >= extent->size)))
+            return false;
+        if (!next.nop)
+            falls_out = next.flow == BC_FLOW_NEXT || next.flow == BC_FLOW_BRANCH;
+        offset += next.length;
+    }
+    return !falls_out;
+}
+
+bool never_returns(const elf_image *image, const elf_instruction *call)
+{
+    if (!call->field || call->absolute)
+        return false;
+    if (call->name)
+        return named_as_final(call->name);
+    elf_extent *callee = image_extent(image, call->target);
+    if (!callee || callee->address != call->target)
+        return false;
+    if (!callee->returns) {
+        bool final =
+            (callee->symbol && named_as_final(callee->symbol->name)) || has_no_exit(image, callee);
+        callee->returns = final ? -1 : 1;
+    }
+    return callee->returns < 0;
+}

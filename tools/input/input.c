@@ -1,0 +1,213 @@
+/* Finds the files that the user named, and hands each to the reader of its kind. */
+#include "common/memory.h"
+#include "input/process.h"
+#include "input/source.h"
+
+#include <errno.h>
+#include <error.h>
+#include <fcntl.h>
+#include <libelf.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { LARGEST_PIPE = 1 << 30 };
+
+void source_deliver(const input_source *source, const input_function *function)
+{
+    atomic_fetch_add_explicit(source->functions, 1, memory_order_relaxed);
+    source->options->consume(source->options->context, function);
+}
+
+bool source_fail(const input_source *source, size_t line, const char *format, ...)
+{
+    char message[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    flockfile(stderr);
+    if (line)
+        error_at_line(0, 0, source->name, (unsigned)line, "%s", message);
+    else
+        error(0, 0, "%s: %s", source->name, message);
+    funlockfile(stderr);
+    return false;
+}
+
+bool read_source(const input_source *source)
+{
+    switch (kind_of(source->data, source->size)) {
+    case KIND_REMARKS:
+        return read_remarks(source);
+    case KIND_OBJECT:
+    case KIND_LINKED:
+        return read_elf(source, false);
+    case KIND_IR:
+        return read_ir(source);
+    case KIND_ASSEMBLY:
+        return read_assembly(source);
+    case KIND_ARCHIVE:
+        return read_archive(source);
+    case KIND_BASELINE:
+        return read_baseline(source);
+    case KIND_EMPTY:
+        return true;
+    default:
+        return source_fail(source, 0, "%s", foreign_advice(source->data, source->size));
+    }
+}
+
+/* Returns a file in memory with what the pipe held, or -1 after reporting why not. */
+static int drain(const input_source *source, int pipe)
+{
+    int copy = memory_file(NULL, 0);
+    char buffer[1 << 16];
+    ssize_t got;
+    size_t total = 0;
+    while ((got = TEMP_FAILURE_RETRY(read(pipe, buffer, sizeof buffer))) > 0 &&
+           (total += (size_t)got) <= LARGEST_PIPE && write(copy, buffer, (size_t)got) == got)
+        continue;
+    if (!got)
+        return copy;
+    source_fail(source, 0, "%s",
+                total > LARGEST_PIPE ? "piped input is limited to 1 GiB; give a file"
+                                     : strerror(errno));
+    close(copy);
+    return -1;
+}
+
+static bool map_file(input_source *source, const char *path)
+{
+    int file = strcmp(path, "-") ? open(path, O_RDONLY | O_CLOEXEC) : dup(STDIN_FILENO);
+    struct stat status;
+    if (file < 0 || fstat(file, &status))
+        return source_fail(source, 0, "%s", strerror(errno));
+    int content = S_ISREG(status.st_mode) ? file : drain(source, file);
+    if (content != file)
+        close(file);
+    if (content < 0)
+        return false;
+    source->data = map_content(content, &source->size);
+    int cause = errno;
+    close(content);
+    return source->data || source_fail(source, 0, "%s", strerror(cause));
+}
+
+/* One of the user's arguments. */
+typedef struct input_root {
+    const char *path;
+    bool directory;
+    input_kind kind; /* of its files */
+    atomic_size_t functions;
+    atomic_bool failed;
+} input_root;
+
+typedef struct input_file {
+    char *path;
+    input_root *root;
+} input_file;
+
+typedef struct file_job {
+    const input_options *options;
+    input_file *files;
+    size_t count, capacity;
+} file_job;
+
+static bool read_file(void *context, size_t index)
+{
+    const file_job *job = context;
+    const char *path = job->files[index].path;
+    input_root *root = job->files[index].root;
+    const char *below = root->directory ? path + strlen(root->path) : path;
+    input_source source = {.options = job->options,
+                           .name = strcmp(path, "-") ? path : "<stdin>",
+                           .unit = root->directory ? below + strspn(below, "/") : path,
+                           .functions = &root->functions};
+    bool sound = map_file(&source, path);
+    if (sound) {
+        if (!root->directory)
+            root->kind = kind_of(source.data, source.size);
+        sound = read_source(&source);
+        unmap_content(source.data, source.size);
+    }
+    if (!sound)
+        root->failed = true;
+    return sound;
+}
+
+static void add_file(file_job *job, input_root *root, char *path)
+{
+    job->files = reserve(job->files, &job->capacity, job->count + 1, sizeof(input_file));
+    job->files[job->count++] = (input_file){allocated(path), root};
+}
+
+static void add_root(file_job *job, input_root *root)
+{
+    struct stat status;
+    root->directory = !stat(root->path, &status) && S_ISDIR(status.st_mode);
+    if (!root->directory) {
+        add_file(job, root, strdup(root->path));
+        return;
+    }
+    directory_listing listing;
+    root->failed = !list_directory(root->path, &listing);
+    root->kind = listing.kind;
+    for (size_t i = 0; i < listing.count; i++)
+        add_file(job, root, listing.files[i]);
+    free((void *)listing.files);
+}
+
+static void explain_emptiness(const char *name, input_kind kind)
+{
+    const char *reason = "";
+    if (kind == KIND_EMPTY)
+        reason = "; it is empty";
+    else if (kind == KIND_REMARKS)
+        reason = "; was the plugin loaded when these remarks were written?";
+    else if (kind == KIND_OBJECT || kind == KIND_ARCHIVE)
+        reason = "; objects from GCC's -flto have code only once linked";
+    error(0, 0, "%s: no functions found%s", strcmp(name, "-") ? name : "<stdin>", reason);
+}
+
+bool input_read(char *const *paths, size_t count, const input_options *options)
+{
+    elf_version(EV_CURRENT);
+    input_root *roots = allocate(count, sizeof *roots);
+    file_job job = {.options = options};
+    for (size_t i = 0; i < count; i++) {
+        roots[i].path = paths[i];
+        add_root(&job, &roots[i]);
+    }
+    source_each(options, job.count, read_file, &job);
+    bool sound = true;
+    size_t functions = 0;
+    for (size_t i = 0; i < count; i++) {
+        sound &= !roots[i].failed;
+        functions += roots[i].functions;
+    }
+    /* Among many objects, some hold only data. */
+    for (size_t i = 0; i < count && !functions; i++)
+        if (!roots[i].failed)
+            explain_emptiness(roots[i].path, roots[i].kind);
+    for (size_t i = 0; i < job.count; i++)
+        free(job.files[i].path);
+    free(job.files);
+    free(roots);
+    return sound && functions;
+}
+
+bool input_read_bytes(const char *name, char *data, size_t size, const input_options *options)
+{
+    elf_version(EV_CURRENT);
+    atomic_size_t functions = 0;
+    if (!read_source(&(input_source){options, name, name, data, size, &functions}))
+        return false;
+    if (!functions)
+        explain_emptiness(name, kind_of(data, size));
+    return functions;
+}

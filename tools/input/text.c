@@ -1,0 +1,92 @@
+/* Stretches of text in memory, and their lines. */
+#include "input/text.h"
+
+#include "common/memory.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static bool is_blank(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r';
+}
+
+static text_span drop(text_span text, size_t count)
+{
+    return (text_span){text.start + count, text.size - count};
+}
+
+text_lines text_lines_of(const char *data, size_t size)
+{
+    text_span text = {data, size};
+    return (text_lines){.rest = text_starts(text, "\xef\xbb\xbf") ? drop(text, 3) : text,
+                        .ending = memchr(data, '\n', size) ? '\n' : '\r'};
+}
+
+bool text_next_line(text_lines *lines, text_span *line)
+{
+    text_span rest = lines->rest;
+    if (!rest.size)
+        return false;
+    const char *end = memchr(rest.start, lines->ending, rest.size);
+    size_t size = end ? (size_t)(end - rest.start) : rest.size;
+    *line = text_trim((text_span){rest.start, size});
+    lines->rest = drop(rest, size + (end != NULL));
+    lines->number++;
+    return true;
+}
+
+text_span text_trim(text_span text)
+{
+    while (text.size && is_blank(*text.start))
+        text = drop(text, 1);
+    while (text.size && is_blank(text.start[text.size - 1]))
+        text.size--;
+    return text;
+}
+
+bool text_starts(text_span text, const char *prefix)
+{
+    size_t i = 0;
+    while (prefix[i] && i < text.size && text.start[i] == prefix[i])
+        i++;
+    return !prefix[i];
+}
+
+bool text_equals(text_span text, const char *other)
+{
+    return text_starts(text, other) && text.size == strlen(other);
+}
+
+bool text_contains(text_span text, const char *part)
+{
+    return memmem(text.start, text.size, part, strlen(part));
+}
+
+bool text_take(text_span *text, const char *prefix)
+{
+    if (!text_starts(*text, prefix))
+        return false;
+    *text = text_trim(drop(*text, strlen(prefix)));
+    return true;
+}
+
+text_span text_take_word(text_span *text)
+{
+    text_span word = {text->start, 0};
+    while (word.size < text->size && !is_blank(word.start[word.size]))
+        word.size++;
+    *text = text_trim(drop(*text, word.size));
+    return word;
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return allocated(length < 0 ? NULL : text);
+}

@@ -1,0 +1,36 @@
+/* Stretches of text in memory, and their lines. */
+#ifndef INPUT_TEXT_H
+#define INPUT_TEXT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct text_span {
+    const char *start;
+    size_t size;
+} text_span;
+
+typedef struct text_lines {
+    text_span rest;
+    size_t number; /* of the line last returned */
+    char ending;
+} text_lines;
+
+/* Drops a byte-order mark. Lines may end in LF, CRLF or CR. */
+text_lines text_lines_of(const char *data, size_t size);
+/* Gives the next line, trimmed; false at the end. */
+bool text_next_line(text_lines *lines, text_span *line);
+
+text_span text_trim(text_span text);
+bool text_starts(text_span text, const char *prefix);
+bool text_equals(text_span text, const char *other);
+bool text_contains(text_span text, const char *part);
+/* If `text` starts with `prefix`, drops that and the blanks after it. */
+bool text_take(text_span *text, const char *prefix);
+/* Drops and returns the text before the first blank. */
+text_span text_take_word(text_span *text);
+
+/* The caller frees the result. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
+
+#endif
