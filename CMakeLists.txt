@@ -49,7 +49,7 @@ endif()
 add_subdirectory(model)
 add_subdirectory(tools)
 # A sanitized plugin could not load into an unsanitized compiler.
-if(LLVM_FOUND AND NOT BLOCKCOST_SANITIZE AND EXISTS ${PROJECT_SOURCE_DIR}/plugin/CMakeLists.txt)
+if(LLVM_FOUND AND NOT BLOCKCOST_SANITIZE)
   add_subdirectory(plugin)
 endif()
 add_subdirectory(tools/package)

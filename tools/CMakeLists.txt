@@ -2,27 +2,23 @@
 find_package(PkgConfig REQUIRED)
 find_package(Threads REQUIRED)
 pkg_check_modules(COMMON REQUIRED IMPORTED_TARGET GLOBAL capstone libxxhash)
-pkg_check_modules(INPUT REQUIRED IMPORTED_TARGET GLOBAL libelf libdw jansson yaml-0.1)
+pkg_check_modules(INPUT REQUIRED IMPORTED_TARGET GLOBAL libelf libdw jansson)
 pkg_check_modules(TRAIN REQUIRED IMPORTED_TARGET GLOBAL libelf libseccomp)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
 
 function(tool_library target folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
-       ${folder}/*.c ${folder}/*.h)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$|^input/llvm/")
-  list(APPEND sources common/command.h)
   add_library(${target} STATIC ${sources})
   blockcost_defaults(${target})
-  set_target_properties(${target} PROPERTIES LINKER_LANGUAGE C)
   target_include_directories(${target} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${target} PUBLIC ${ARGN})
 endfunction()
 
 tool_library(blockcost_common common blockcost_static PkgConfig::COMMON ${CSV_LIBRARY}
              ${ZYDIS_LIBRARY} Threads::Threads m)
-tool_library(blockcost_input input blockcost_common PkgConfig::INPUT ${IBERTY_LIBRARY}
-             ${CMAKE_DL_LIBS})
+tool_library(blockcost_input input blockcost_common PkgConfig::INPUT ${IBERTY_LIBRARY})
 tool_library(blockcost_commands blockcost blockcost_input)
 tool_library(blockcost_train_commands train blockcost_input PkgConfig::TRAIN)
 
@@ -35,7 +31,7 @@ foreach(tool blockcost blockcost-train)
   target_link_options(${tool} PRIVATE LINKER:--as-needed)
 endforeach()
 
-# A module that blockcost loads on demand, because linking libLLVM would slow every start.
-if(LLVM_FOUND AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/input/llvm/CMakeLists.txt)
+# A program that blockcost runs on demand, because linking libLLVM would slow every start.
+if(LLVM_FOUND)
   add_subdirectory(input/llvm)
 endif()

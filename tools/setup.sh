@@ -60,8 +60,8 @@ command -v apt-get >/dev/null || fail "this needs apt; docs/install.md lists the
 [ "${LLVM-}" ] || choose_llvm
 
 install gcc g++ make cmake ninja-build pkg-config python3 libzydis-dev libcapstone-dev libelf-dev \
-    libdw-dev libjansson-dev libcsv-dev libseccomp-dev libxxhash-dev libyaml-dev libiberty-dev \
-    uthash-dev zlib1g-dev libzstd-dev libcmocka-dev libstb-dev
+    libdw-dev libjansson-dev libcsv-dev libseccomp-dev libxxhash-dev libiberty-dev \
+    zlib1g-dev libzstd-dev libcmocka-dev libstb-dev
 install_llvm "$LLVM"
 
 if [ "$*" = --developer ]; then

@@ -5,16 +5,12 @@
 #include "common/installed.h"
 #include "common/memory.h"
 #include "common/options.h"
+#include "input/process.h"
 
-#include <errno.h>
 #include <error.h>
-#include <fcntl.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 static const char help[] =
     "Usage: blockcost config OPTION...\n"
@@ -40,31 +36,20 @@ static char *find_plugin(unsigned major)
 /* The number before the first point in the compiler's --version, or 0 after a message. */
 static unsigned llvm_major_of(char *compiler)
 {
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC))
-        error(EXIT_TROUBLE, errno, "cannot run %s", compiler);
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
-    pid_t child;
-    int cause = posix_spawnp(&child, compiler, &actions, NULL,
-                             (char *[]){compiler, "--version", NULL}, environ);
-    posix_spawn_file_actions_destroy(&actions);
-    close(ends[1]);
-    if (cause)
-        error(EXIT_TROUBLE, cause, "cannot run %s", compiler);
-    char text[16 << 10];
-    FILE *from_child = allocated(fdopen(ends[0], "r"));
-    text[fread(text, 1, sizeof text - 1, from_child)] = '\0';
-    fclose(from_child);
-    waitpid(child, NULL, 0);
-    for (char *at = text, *end; (at = strpbrk(at, "0123456789")); at = end) {
-        unsigned major = (unsigned)strtoul(at, &end, 10);
-        if (*end == '.' && major)
-            return major;
+    process_result run = process_run((char *[]){compiler, "--version", NULL}, (text_span){"", 0});
+    char *text = allocated(strndup(run.output ? run.output : "", run.output_size));
+    unsigned major = 0;
+    for (char *at = text, *end; !major && (at = strpbrk(at, "0123456789")); at = end) {
+        unsigned number = (unsigned)strtoul(at, &end, 10);
+        major = *end == '.' ? number : 0;
     }
-    error(0, 0, "%s --version shows no LLVM version", compiler);
-    return 0;
+    if (run.cause)
+        error(0, run.cause, "cannot run %s", compiler);
+    else if (!major)
+        error(0, 0, "%s --version shows no LLVM version", compiler);
+    free(text);
+    process_free(&run);
+    return major;
 }
 
 static bool print_flags(char *compiler)
