@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/TargetMachine.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -143,8 +144,25 @@ static LLVMValueRef compile_from(LLVMModuleRef module, LLVMValueRef first,
     return failed;
 }
 
+/* A module with no triple is for LLVM's default target, as in llc. */
+static bool targets_x86_64(LLVMModuleRef module)
+{
+    char *fallback = LLVMGetDefaultTargetTriple();
+    const char *triple = *LLVMGetTarget(module) ? LLVMGetTarget(module) : fallback;
+    LLVMTargetRef target;
+    bool found = !LLVMGetTargetFromTriple(triple, &target, NULL) &&
+                 strcmp(LLVMGetTargetName(target), "x86-64") == 0;
+    if (!found)
+        notice_foreign_target(triple);
+    LLVMDisposeMessage(fallback);
+    return found;
+}
+
 void collect_in_child(LLVMModuleRef module, const struct collector *collector)
 {
+    notice_costs_sought();
+    if (!targets_x86_64(module))
+        return;
     LLVMValueRef function = next_defined_function(module, NULL);
     for (int failures = 0; function; failures++) {
         if (failures < MAX_FAILURES)

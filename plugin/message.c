@@ -2,15 +2,36 @@
 #include "message.h"
 
 #include <assert.h>
-#include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
+/* Writes backwards from `end`, and returns the start. printf would cost ten times as much. */
+static char *digits_before(char *end, uint64_t number)
+{
+    do
+        *--end = (char)('0' + number % 10);
+    while (number /= 10);
+    return end;
+}
+
+const char *format_integer(char text[NUMBER_SIZE], uint64_t number)
+{
+    text[NUMBER_SIZE - 1] = '\0';
+    return digits_before(text + NUMBER_SIZE - 1, number);
+}
+
 const char *format_decimal(char text[NUMBER_SIZE], double number)
 {
-    bool plain = number == 0 || (number >= 0.1 && number < 1e15);
-    snprintf(text, NUMBER_SIZE, plain ? "%.2f" : "%.2g", number);
-    return text;
+    if (number != 0 && !(number >= 0.1 && number < 1e15)) {
+        snprintf(text, NUMBER_SIZE, "%.2g", number);
+        return text;
+    }
+    uint64_t hundredths = (uint64_t)llrint(number * 100);
+    format_integer(text, 100 + hundredths % 100);
+    char *point = text + NUMBER_SIZE - sizeof ".00";
+    *point = '.';
+    return digits_before(point, hundredths / 100);
 }
 
 void message_begin(struct message *message, const char *name, struct place place)
@@ -47,8 +68,7 @@ void message_decimal(struct message *message, const char *words, const char *key
 void message_integer(struct message *message, const char *words, const char *key, uint64_t number)
 {
     char *text = message->numbers[message->remark.count];
-    snprintf(text, NUMBER_SIZE, "%" PRIu64, number);
-    message_text(message, words, key, text);
+    message_text(message, words, key, format_integer(text, number));
 }
 
 void message_hide_rest(struct message *message)
@@ -58,5 +78,5 @@ void message_hide_rest(struct message *message)
 
 void message_send(struct message *message, LLVMValueRef function, unsigned outputs)
 {
-    glue_emit_remark(function, &message->remark, outputs);
+    glue_emit_remark(function, message->remark, outputs);
 }

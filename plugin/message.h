@@ -25,7 +25,9 @@ void message_hide_rest(struct message *message);
 
 void message_send(struct message *message, LLVMValueRef function, unsigned outputs);
 
-/* With two decimals, or two significant digits where those would show too little. */
+/* These return a string within `text`. A decimal has two places, or two significant digits where
+ * those would show too little. */
+const char *format_integer(char text[NUMBER_SIZE], uint64_t number);
 const char *format_decimal(char text[NUMBER_SIZE], double number);
 
 #endif

@@ -10,7 +10,6 @@
 #include "remarks.h"
 
 #include <llvm-c/Core.h>
-#include <llvm-c/TargetMachine.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -88,25 +87,9 @@ static void visit_function(void *data, struct collected *collected)
     free(owners);
 }
 
-/* A module with no triple is for LLVM's default target, as in llc. */
-static bool targets_x86_64(LLVMModuleRef module)
-{
-    char *fallback = LLVMGetDefaultTargetTriple();
-    const char *triple = *LLVMGetTarget(module) ? LLVMGetTarget(module) : fallback;
-    LLVMTargetRef target;
-    bool found = !LLVMGetTargetFromTriple(triple, &target, NULL) &&
-                 strcmp(LLVMGetTargetName(target), "x86-64") == 0;
-    if (!found)
-        notice_foreign_target(triple);
-    LLVMDisposeMessage(fallback);
-    return found;
-}
-
 static void visit_module(LLVMModuleRef module, struct visit *visit)
 {
-    notice_costs_sought();
-    if (targets_x86_64(module))
-        collect_in_child(module, &(struct collector){visit->settings, visit_function, visit});
+    collect_in_child(module, &(struct collector){visit->settings, visit_function, visit});
     costed_free(&visit->costed);
 }
 

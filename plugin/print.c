@@ -64,7 +64,7 @@ static void print_blocks(FILE *out, const struct settings *settings,
     const struct ir_block *blocks = function->blocks;
     struct ranked *order = allocate(function->block_count, sizeof *order);
     for (uint32_t i = 0; i < function->block_count; i++)
-        order[i] = (struct ranked){blocks[i].cycles * blocks[i].frequency, i};
+        order[i] = (struct ranked){.cycles = blocks[i].cycles * blocks[i].frequency, .block = i};
     uint32_t shown = choose_shown(settings, order, function->block_count);
     for (uint32_t i = 0; i < shown; i++) {
         const struct ir_block *block = &blocks[order[i].block];

@@ -27,7 +27,7 @@ struct remark {
 enum remark_outputs { REMARKS_PRINTED = 1, REMARKS_SAVED = 2 };
 
 unsigned glue_remark_outputs(LLVMContextRef context);
-void glue_emit_remark(LLVMValueRef function, const struct remark *remark, unsigned outputs);
+void glue_emit_remark(LLVMValueRef function, struct remark remark, unsigned outputs);
 
 /* Runs the back end over the module, which spoils it, and keeps no output. Calls `failed`, which
  * must not return, on any error. */

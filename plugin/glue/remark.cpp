@@ -1,27 +1,76 @@
 // Hands remarks to the host: to its diagnostic handler, its remark file, or both.
 #include "glue/glue.h"
+#include "plain_yaml.h"
 
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/Function.h>
 #include <llvm/IR/LLVMRemarkStreamer.h>
 #include <llvm/Remarks/RemarkStreamer.h>
 
 using namespace llvm;
 
-static constexpr const char *passName = "blockcost";
-
-static DiagnosticLocation locationOf(const Function &function, const place &where)
+namespace
 {
-    DILocalScope *scope = function.getSubprogram();
-    if (!scope || !where.file || !where.line)
-        return {};
-    LLVMContext &context = function.getContext();
-    auto *file = unwrap<DIFile>(where.file);
-    if (file != scope->getFile())
-        scope = DILexicalBlockFile::get(context, scope, file, 0);
-    return DebugLoc(DILocation::get(context, where.line, where.column, scope));
+
+constexpr const char *passName = "blockcost";
+
+StringRef stringOf(text value)
+{
+    return {value.start, value.size};
 }
+
+OptimizationRemarkAnalysis withoutArguments(const Function &function, const remark &source)
+{
+    DiagnosticLocation location;
+    DILocalScope *scope = function.getSubprogram();
+    if (scope && source.place.file && source.place.line) {
+        LLVMContext &context = function.getContext();
+        auto *file = unwrap<DIFile>(source.place.file);
+        if (file != scope->getFile())
+            scope = DILexicalBlockFile::get(context, scope, file, 0);
+        location =
+            DebugLoc(DILocation::get(context, source.place.line, source.place.column, scope));
+    }
+    OptimizationRemarkAnalysis result(passName, source.name, location, &function.getEntryBlock());
+    if (source.hotness)
+        result.setHotness(source.hotness);
+    return result;
+}
+
+void print(const Function &function, const remark &source)
+{
+    SmallString<256> message;
+    for (size_t i = 0; i < std::min(source.shown, source.count); i++)
+        message += stringOf(source.arguments[i].value);
+    OptimizationRemarkAnalysis result = withoutArguments(function, source);
+    result << message.str();
+    // LLVMContext::diagnose would save the remark too.
+    if (const_cast<DiagnosticHandler *>(function.getContext().getDiagHandlerPtr())
+            ->handleDiagnostics(result))
+        return;
+    DiagnosticPrinterRawOStream printer(errs() << "remark: ");
+    result.print(printer);
+    errs() << "\n";
+}
+
+void save(const Function &function, const remark &source)
+{
+    LLVMContext &context = function.getContext();
+    remarks::RemarkSerializer &file = context.getMainRemarkStreamer()->getSerializer();
+    auto write = [](void *out, text part) { *static_cast<raw_ostream *>(out) << stringOf(part); };
+    if (file.SerializerFormat == remarks::Format::YAML &&
+        write_plain_yaml(wrap(&function), &source, write, &file.OS))
+        return;
+    OptimizationRemarkAnalysis result = withoutArguments(function, source);
+    for (const remark_argument &argument : ArrayRef(source.arguments, source.count))
+        result << DiagnosticInfoOptimizationBase::Argument(argument.key, stringOf(argument.value));
+    context.getLLVMRemarkStreamer()->emit(result);
+}
+
+} // namespace
 
 unsigned glue_remark_outputs(LLVMContextRef wrapped)
 {
@@ -34,26 +83,17 @@ unsigned glue_remark_outputs(LLVMContextRef wrapped)
     return outputs;
 }
 
-void glue_emit_remark(LLVMValueRef wrapped, const remark *source, unsigned outputs)
+void glue_emit_remark(LLVMValueRef wrapped, remark source, unsigned outputs)
 {
     const Function &function = *unwrap<Function>(wrapped);
     LLVMContext &context = function.getContext();
-    OptimizationRemarkAnalysis result(passName, source->name, locationOf(function, source->place),
-                                      &function.getEntryBlock());
-    if (source->hotness && context.getDiagnosticsHotnessRequested())
-        result.setHotness(source->hotness);
+    if (!context.getDiagnosticsHotnessRequested())
+        source.hotness = 0;
     // The record, which has no message, is kept however cold its function is.
-    if (source->shown && result.getHotness().value_or(0) < context.getDiagnosticsHotnessThreshold())
+    if (source.shown && source.hotness < context.getDiagnosticsHotnessThreshold())
         return;
-    for (size_t i = 0; i < source->count; i++) {
-        const remark_argument &argument = source->arguments[i];
-        if (i == source->shown)
-            result << DiagnosticInfoOptimizationBase::setExtraArgs();
-        result << DiagnosticInfoOptimizationBase::Argument(
-            argument.key, StringRef(argument.value.start, argument.value.size));
-    }
     if (outputs & REMARKS_PRINTED)
-        context.diagnose(result);
-    else
-        context.getLLVMRemarkStreamer()->emit(result);
+        print(function, source);
+    if (outputs & REMARKS_SAVED)
+        save(function, source);
 }
