@@ -8,8 +8,6 @@
 #include "remarks.h"
 
 #include <llvm-c/Core.h>
-#include <llvm-c/DebugInfo.h>
-#include <stdio.h>
 #include <string.h>
 
 struct watch {
@@ -79,11 +77,6 @@ void watch_end(struct watch *watch)
     free(watch);
 }
 
-static char *copy_text(struct text text)
-{
-    return allocated(strndup(text.size ? text.start : "", text.size));
-}
-
 /* The attribute's value, or `otherwise` if it is absent or empty. */
 static struct text attribute_or(LLVMValueRef function, const char *key, struct text otherwise)
 {
@@ -146,19 +139,6 @@ void watch_edge(struct watch *watch, bc_edge edge)
     bc_record_add_edge(&watch->current.record, edge);
 }
 
-/* From the root where that is known, so that a report finds the source from any directory. */
-static char *path_of(LLVMMetadataRef file)
-{
-    unsigned name_size, directory_size;
-    const char *name = LLVMDIFileGetFilename(file, &name_size);
-    const char *directory = LLVMDIFileGetDirectory(file, &directory_size);
-    if (directory_size == 0 || name_size == 0 || name[0] == '/')
-        return copy_text((struct text){name, name_size});
-    char *path;
-    int size = asprintf(&path, "%.*s/%.*s", (int)directory_size, directory, (int)name_size, name);
-    return allocated(size < 0 ? NULL : path);
-}
-
 static void note_place(struct watch *watch, const struct machine_instruction *instruction)
 {
     bc_record *record = &watch->current.record;
@@ -171,7 +151,7 @@ static void note_place(struct watch *watch, const struct machine_instruction *in
 
     if (place.file != watch->last.file) {
         free(watch->path);
-        watch->path = path_of(place.file);
+        watch->path = source_path(place.file);
     } else if (place.line == watch->last.line) {
         return;
     }

@@ -4,7 +4,6 @@
 #include "allocate.h"
 #include "remarks.h"
 
-#include <llvm-c/DebugInfo.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -108,27 +107,9 @@ static int hotter_first(const void *left, const void *right)
     return a->block < b->block ? -1 : 1;
 }
 
-static int earlier_first(const void *left, const void *right)
-{
-    const struct ranked *a = left, *b = right;
-    if (a->place.file != b->place.file && a->place.file && b->place.file) {
-        unsigned a_size, b_size;
-        const char *a_name = LLVMDIFileGetFilename(a->place.file, &a_size);
-        const char *b_name = LLVMDIFileGetFilename(b->place.file, &b_size);
-        if (a_size != b_size)
-            return a_size < b_size ? -1 : 1;
-        int order = strncmp(a_name, b_name, a_size);
-        if (order)
-            return order;
-    }
-    if (a->place.line != b->place.line)
-        return a->place.line < b->place.line ? -1 : 1;
-    return a->block < b->block ? -1 : 1;
-}
-
 uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count)
 {
-    qsort(blocks, count, sizeof *blocks,
-          settings->hottest == UINT32_MAX ? earlier_first : hotter_first);
+    if (settings->hottest != ALL_BLOCKS)
+        qsort(blocks, count, sizeof *blocks, hotter_first);
     return count < settings->hottest ? count : settings->hottest;
 }

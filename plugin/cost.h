@@ -25,11 +25,10 @@ void costed_free(struct costed *costed);
 struct ranked {
     double cycles; /* per call */
     uint32_t block;
-    struct place place;
 };
 
-/* Moves the blocks that are to be shown to the front, and returns their number. The order is
- * the source's, unless the user asked for the hottest. */
+/* Moves the blocks that are to be shown to the front, and returns their number. They stay in
+ * order unless the user asked for the hottest. */
 uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include "allocate.h"
 #include "ir.h"
+#include "listing.h"
 #include "message.h"
 
 #include <llvm-c/Core.h>
@@ -168,21 +169,24 @@ static void remark_on_loop(const struct costed *costed, const bc_loop_cost *loop
     send(costed, &message, costed->cost.blocks[loop->header].frequency, outputs);
 }
 
-/* Terse, because clang spends far longer printing each character than the plugin does costing. */
-static void remark_on_block(const struct costed *costed, const struct ranked *which,
-                            unsigned outputs)
+static void remark_on_block(const struct costed *costed, uint32_t index, unsigned outputs,
+                            struct listing *listing)
 {
-    const bc_block_cost *block = &costed->cost.blocks[which->block];
-    const bc_cost *limit = costed->limits[which->block];
+    const bc_block_cost *block = &costed->cost.blocks[index];
+    const struct origin *origin = &costed->function->origins[index];
     double cycles = block->frequency > 0 ? block->cycles / block->frequency : block->cost.cycles;
     struct message message;
-    message_begin(&message, "BlockCost", which->place);
-    message_integer(&message, "bb.", "Block", costed->function->origins[which->block].number);
+    message_begin(&message, "BlockCost", place_in(costed, origin->start));
+    message_integer(&message, "bb.", "Block", origin->number);
     message_decimal(&message, ": ", "Cycles", cycles);
-    message_decimal(&message, " cycles x ", "Frequency", block->frequency);
-    message_text(&message, " on ", "Table", table_label(costed));
-    message_text(&message, ", ", "Bottleneck", bc_bound_name(limit->bottleneck));
+    message_text(&message, " cycles on ", "Table", table_label(costed));
+    message_decimal(&message, "; runs a call: ", "Frequency", block->frequency);
+    add_bottleneck(&message, costed->limits[index]);
     add_millicycles(&message, "BlockMillicycles", block->cycles, outputs);
+    if (listing && message.remark.place.line && message.remark.place.file) {
+        listing_add(listing, &message.remark);
+        outputs &= ~(unsigned)REMARKS_PRINTED;
+    }
     send(costed, &message, block->frequency, outputs);
 }
 
@@ -190,15 +194,14 @@ static void remark_on_blocks(const struct costed *costed, unsigned outputs)
 {
     uint32_t count = costed->cost.block_count;
     struct ranked *blocks = allocate(count, sizeof *blocks);
-    for (uint32_t i = 0; i < count; i++) {
-        /* With no column, clang quotes a line only once for all its blocks. */
-        struct place place = place_in(costed, costed->function->origins[i].start);
-        place.column = 0;
-        blocks[i] = (struct ranked){costed->cost.blocks[i].cycles, i, place};
-    }
+    for (uint32_t i = 0; i < count; i++)
+        blocks[i] = (struct ranked){costed->cost.blocks[i].cycles, i};
     uint32_t shown = choose_shown(costed->settings, blocks, count);
+    struct listing *listing =
+        costed->settings->hottest == ALL_BLOCKS ? listing_begin(outputs) : NULL;
     for (uint32_t i = 0; i < shown; i++)
-        remark_on_block(costed, &blocks[i], outputs);
+        remark_on_block(costed, blocks[i].block, outputs, listing);
+    listing_end(listing);
     free(blocks);
 }
 

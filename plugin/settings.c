@@ -13,7 +13,7 @@ struct trips_rule {
     uint32_t trips;
 };
 
-static struct settings flags = {.hottest = UINT32_MAX, .level = 2};
+static struct settings flags = {.hottest = ALL_BLOCKS, .level = 2};
 
 static uint32_t read_number(const char *setting, const char *text, uint32_t least, uint32_t most)
 {

@@ -8,6 +8,8 @@
 extern "C" {
 #endif
 
+#define ALL_BLOCKS UINT32_MAX
+
 /* Settings, and all that they point to, last as long as the process. */
 struct settings {
     const char *cpu;           /* or NULL */

@@ -80,6 +80,8 @@ unsigned glue_remark_outputs(LLVMContextRef wrapped)
         outputs |= REMARKS_PRINTED;
     if (context.getLLVMRemarkStreamer() && context.getMainRemarkStreamer()->matchesFilter(passName))
         outputs |= REMARKS_SAVED;
+    if (outputs && context.getDiagnosticsHotnessRequested())
+        outputs |= REMARKS_WITH_HOTNESS;
     return outputs;
 }
 
