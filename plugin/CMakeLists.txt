@@ -9,7 +9,7 @@ foreach(target blockcost_glue BlockCost)
   blockcost_defaults(${target})
   set_target_properties(${target} PROPERTIES C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden
                         VISIBILITY_INLINES_HIDDEN ON)
-  target_include_directories(${target} PRIVATE . include ../model/include)
+  target_include_directories(${target} PRIVATE . include ../model ../model/include)
   target_include_directories(${target} SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
 endforeach()
 target_compile_options(blockcost_glue PRIVATE ${llvm_definitions} -fno-exceptions -fno-lto

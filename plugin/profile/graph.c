@@ -1,0 +1,83 @@
+/* Builds the graph of a record's blocks. */
+#include "graph.h"
+
+#include "allocate.h"
+
+static void gather_edges(graph *flow)
+{
+    const bc_record *record = flow->record;
+    bc_edge *end = record->edges + record->edge_count;
+    for (const bc_edge *edge = record->edges; edge < end; edge++)
+        flow->nodes[edge->from].edge_count++;
+    bc_edge **next = flow->edges;
+    for (node *each = flow->nodes; each < flow->nodes + record->block_count; each++) {
+        each->edges = next;
+        next += each->edge_count;
+        each->edge_count = 0;
+    }
+    for (bc_edge *edge = record->edges; edge < end; edge++) {
+        node *from = &flow->nodes[edge->from];
+        if (edge->kind != BC_EDGE_UNWIND)
+            from->edges[from->edge_count++] = edge;
+    }
+}
+
+static void settle(graph *flow, uint32_t block, uint32_t inherited)
+{
+    node *self = &flow->nodes[block];
+    self->home = self->label == BC_NONE ? inherited : self->label;
+    EACH_IN_RUN(each, flow->outline, self->home)
+        self->region = each;
+}
+
+/* A depth-first search from `root`. Ranks count down from `*rank`. */
+static void search(graph *flow, uint32_t root, uint32_t *rank, uint32_t *stack, uint32_t *visited)
+{
+    uint32_t depth = 0;
+    settle(flow, root, 0);
+    stack[depth++] = root;
+    while (depth) {
+        uint32_t block = stack[depth - 1];
+        node *self = &flow->nodes[block];
+        if (visited[block] == self->edge_count) {
+            self->rank = (*rank)--;
+            depth--;
+            continue;
+        }
+        uint32_t to = self->edges[visited[block]++]->to;
+        if (to != BC_NONE && flow->nodes[to].home == BC_NONE) {
+            settle(flow, to, self->home);
+            stack[depth++] = to;
+        }
+    }
+}
+
+graph graph_of(const function_sites *outline, bc_record *record, const machine_origin *origins)
+{
+    uint32_t count = record->block_count;
+    graph flow = {.outline = outline,
+                  .record = record,
+                  .origins = origins,
+                  .nodes = allocate(count, sizeof *flow.nodes),
+                  .edges = (bc_edge **)allocate(record->edge_count, sizeof *flow.edges)};
+    gather_edges(&flow);
+    for (uint32_t block = 0; block < count; block++) {
+        uint32_t label = (uint32_t)origins[block].ir_block;
+        flow.nodes[block].label = label < outline->block_count ? label : BC_NONE;
+        flow.nodes[block].home = BC_NONE;
+    }
+    uint32_t *scratch = allocate(2 * (size_t)count, sizeof *scratch);
+    uint32_t rank = count;
+    /* Landing pads are roots too. */
+    for (uint32_t block = 0; block < count; block++)
+        if (flow.nodes[block].home == BC_NONE)
+            search(&flow, block, &rank, scratch, scratch + count);
+    free(scratch);
+    return flow;
+}
+
+void graph_free(graph *flow)
+{
+    free(flow->nodes);
+    free((void *)flow->edges);
+}
