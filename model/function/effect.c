@@ -86,7 +86,7 @@ static void describe_operands(const ZydisDecodedInstruction *instruction,
 {
     unsigned visible = instruction->operand_count_visible;
     if (effect->operation == BC_OP_MULTIPLY && visible == 1)
-        effect->operation = BC_OP_MULTIPLY_WIDE;
+        effect->operation = BC_OP_MULTIPLY_WIDE_SIGNED;
     if (effect->operation == BC_OP_SIGN_EXTEND)
         visible = 2; /* cdqe hides both */
     if (visible == 0)
@@ -99,7 +99,9 @@ static void describe_operands(const ZydisDecodedInstruction *instruction,
     effect->right_size = (uint8_t)(last->size / 8);
     if (instruction->mnemonic == ZYDIS_MNEMONIC_MULX) {
         effect->left = BC_RDX;
-    } else if (effect->operation == BC_OP_MULTIPLY_WIDE || effect->operation == BC_OP_DIVIDE) {
+    } else if (effect->operation == BC_OP_MULTIPLY_WIDE ||
+               effect->operation == BC_OP_MULTIPLY_WIDE_SIGNED ||
+               effect->operation == BC_OP_DIVIDE) {
         effect->left = BC_RAX;
         effect->target = effect->operation == BC_OP_DIVIDE ? BC_RAX : BC_RDX;
     }
@@ -121,14 +123,24 @@ static void describe_memory(const ZydisDecodedOperand *operand, bc_effect *effec
 
 /* Moves and bitwise operations are chosen with no regard to their data's type. */
 static uint8_t element_of(const ZydisDecodedInstruction *instruction,
-                          const ZydisDecodedOperand *first)
+                          const ZydisDecodedOperand *operands)
 {
     ZydisInstructionCategory category = instruction->meta.category;
-    if (category == ZYDIS_CATEGORY_DATAXFER || category == ZYDIS_CATEGORY_LOGICAL ||
-        category == ZYDIS_CATEGORY_LOGICAL_FP || category == ZYDIS_CATEGORY_BROADCAST ||
-        instruction->operand_count_visible == 0 || first->size < 128 || first->element_size > 64)
+    if (category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP ||
+        category == ZYDIS_CATEGORY_DATAXFER)
         return 0;
-    return (uint8_t)(first->element_size / 8);
+    unsigned bits = 0;
+    for (unsigned i = 0; i < instruction->operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE ||
+            operand->encoding == ZYDIS_OPERAND_ENCODING_MASK)
+            continue;
+        if (operand->element_count < 2 || operand->element_size > 64)
+            return 0;
+        if (bits == 0 || operand->element_size < bits)
+            bits = operand->element_size;
+    }
+    return (uint8_t)(bits / 8);
 }
 
 bc_effect bc_effect_of(const ZydisDecodedInstruction *instruction,

@@ -31,6 +31,7 @@ typedef enum bc_operation {
     BC_OP_EXTRACT,
     BC_OP_MULTIPLY,
     BC_OP_MULTIPLY_WIDE, /* `target` takes the high half */
+    BC_OP_MULTIPLY_WIDE_SIGNED,
     BC_OP_DIVIDE,
     BC_OP_COMPARE,
     BC_OP_TEST,
@@ -78,8 +79,9 @@ typedef struct bc_effect {
     uint8_t size, right_size; /* bytes */
     uint8_t condition;
     uint8_t base, index, scale;
-    uint8_t access;  /* bytes loaded or stored */
-    uint8_t element; /* bytes in each lane that it computes on, or 0 if it is no vector operation */
+    uint8_t access; /* bytes loaded or stored */
+    uint8_t
+        element; /* bytes in the narrowest lane it computes on, or 0 if it is no vector operation */
     bool stores;
     bool sets_flags;
 } bc_effect;

@@ -236,7 +236,7 @@ bc_status bc_record_check(const bc_record *record)
 {
     if (record->status != BC_OK)
         return record->status;
-    bool sound = record->linkage <= BC_LINKAGE_WEAK;
+    bool sound = record->linkage <= BC_LINKAGE_WEAK && record->profile_state <= BC_PROFILE_ABSENT;
     for (uint32_t i = 0; i < record->edge_count; i++) {
         const bc_edge *edge = &record->edges[i];
         sound &= edge->from < record->block_count && edge->kind <= BC_EDGE_UNWIND &&

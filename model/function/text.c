@@ -162,6 +162,7 @@ bc_status bc_record_write(bc_record *record, const char **text, size_t *size)
     out = put_number(out, record->line);
     out = put_number(out, record->linkage * 4U + record->avx512 * 2U + record->profiled);
     out = put_number(out, record->calls);
+    out = put_number(out, record->profile_state);
     out = put_annotations(put_graph(out, record), record);
     *out++ = ':';
     out = stpcpy(put_code(out, record->code, record->code_size), ".");
@@ -344,6 +345,7 @@ static void get_record(reader *in, char *buffer)
     record->avx512 = flags & 2;
     record->profiled = flags & 1;
     record->calls = get_number(in);
+    record->profile_state = (bc_profile_state)narrow(in, get_number(in));
     get_blocks(in, (uint8_t *)buffer, code_size);
     get_edges_and_sites(in);
     get_annotations(in);

@@ -49,7 +49,7 @@ typedef struct bc_line {
     uint32_t line;
 } bc_line;
 
-/* What is known of the conditional branch that ends a block. Counts cover the record's `calls`. */
+/* What is known of the branch or indirect jump that ends a block. Counts cover the record's `calls`. */
 typedef struct bc_site {
     uint32_t block;
     bool unpredictable; /* so marked in the source; counts only while `executed` is 0 */
@@ -69,6 +69,7 @@ typedef struct bc_record {
     bool avx512;    /* for bc_table_for_cpu */
     bool profiled;  /* the edges' weights come from a real run */
     uint64_t calls; /* in that run; 0 if unknown */
+    bc_profile_state profile_state;
 
     uint8_t *code;
     bc_block *blocks;
