@@ -75,7 +75,7 @@ static void wait_for_quiet(const core_clock *clock)
     for (int quiet = 0; quiet < QUIET_READINGS;) {
         clock_reading after = clock_read(clock);
         quiet = clock_rate(clock, before, after) > 0 ? quiet + 1 : 0;
-        before = after;
+        before = clock_warm_up(clock, after);
         refuse_after_patience(start);
     }
 }

@@ -38,7 +38,7 @@ double measure_mispredict_penalty(const core_clock *clock)
             random[i] = random_next(&state) & 1;
         }
         time_branches(alternating);
-        clock_reading before = clock_read(clock);
+        clock_reading before = clock_warm_up(clock, clock_read(clock));
         double predicted = time_branches(alternating);
         double ticks = time_branches(random) - predicted;
         double rate = clock_rate(clock, before, clock_read(clock));

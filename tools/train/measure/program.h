@@ -29,8 +29,6 @@ typedef struct loop_control {
 
 typedef struct program {
     uint32_t size, instructions, patch_count;
-    unsigned bases;   /* general registers whose first value ends up as a base address */
-    unsigned aligned; /* those that must be 8 past a multiple of 16, for an aligned access */
     bool is_loop;
     loop_control loop;
     uint8_t code[PROGRAM_LIMIT];

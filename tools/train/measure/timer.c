@@ -6,11 +6,19 @@
 #include "train/measure/harness.h"
 #include "train/measure/vote.h"
 
+#include <sys/param.h>
+
 enum {
-    SHORT_INSTRUCTIONS = 400, /* fills the pipeline; twice as many still fit the micro-op cache */
+    /* A run's overhead varies by a few cycles, so it should be long; but twice the short run must
+     * still fit the micro-op cache, which holds fewer instructions the longer they are. */
+    LEAST_INSTRUCTIONS = 400,
+    MOST_INSTRUCTIONS = 640,
+    MOST_BYTES = 2048,
     SHORT_TRIPS = 300,
     LEAST_TICKS = 9000, /* of a short timing; the counter moves in steps of up to 40 */
     CACHED_PAGES = 7,
+    LEAST_SAMPLES = 2,
+    LEAST_LAYOUTS = 3,
     MOST_ATTEMPTS = 60,
     MOST_FAILED_LAYOUTS = 2,
 };
@@ -19,8 +27,15 @@ typedef struct experiment {
     const core_clock *clock;
     const program *prepared;
     unsigned iterations; /* of the short run; the long one has twice as many */
+    uint32_t repeats;    /* of each run, in one timing */
     run runs[RUN_LENGTHS];
 } experiment;
+
+static unsigned short_copies(const program *prepared)
+{
+    unsigned least = (LEAST_INSTRUCTIONS + prepared->instructions - 1) / prepared->instructions;
+    return MAX(least, MIN(MOST_INSTRUCTIONS / prepared->instructions, MOST_BYTES / prepared->size));
+}
 
 static void load(experiment *trial, unsigned iterations)
 {
@@ -47,47 +62,9 @@ static bool ran_its_trips(const experiment *trial)
     return moved[RUN_LONG] - moved[RUN_SHORT] == (uint32_t)(loop->step * trial->iterations);
 }
 
+/* With several repeats, a timing follows a run of the same code, which the other length may have
+ * evicted. */
 static reason run_both(experiment *trial, uint32_t repeats)
-{
-    trial->runs[RUN_SHORT].repeats = trial->runs[RUN_LONG].repeats = repeats;
-    reason why = harness_run(RUN_SHORT, &trial->runs[RUN_SHORT]);
-    return why ? why : harness_run(RUN_LONG, &trial->runs[RUN_LONG]);
-}
-
-/* Also maps the pages and warms the caches. */
-static reason enter_layout(experiment *trial, unsigned layout)
-{
-    const program *prepared = trial->prepared;
-    run *runs = trial->runs;
-    arena_reset(layout, runs[RUN_SHORT].registers);
-    runs[RUN_LONG] = runs[RUN_SHORT];
-    for (unsigned i = 0; prepared->is_loop && i < RUN_LENGTHS; i++)
-        set_trips(&prepared->loop, runs[i].registers, trial->iterations << i);
-    reason why = run_both(trial, 2);
-    if (!why && prepared->is_loop && !ran_its_trips(trial))
-        return REASON_UNCOUNTED_LOOP;
-    return why;
-}
-
-/* A loop's exit is predicted on some runs and not on others. More trips drown that, where they
- * do not also walk out of the first-level cache. */
-static void lengthen_loop(experiment *trial)
-{
-    if (enter_layout(trial, 0) || run_both(trial, 1))
-        return;
-    unsigned pages = arena_pages();
-    uint64_t ticks = trial->runs[RUN_SHORT].ticks;
-    for (; ticks < LEAST_TICKS; ticks *= 2) {
-        trial->iterations *= 2;
-        if (enter_layout(trial, 0) || (arena_pages() > pages && arena_pages() > CACHED_PAGES)) {
-            trial->iterations /= 2;
-            return;
-        }
-    }
-}
-
-/* Each timing follows a run of the same code, because the other length may have evicted it. */
-static reason time_both(experiment *trial, uint32_t repeats)
 {
     reason why = REASON_NONE;
     for (run_length length = RUN_SHORT; !why && length < RUN_LENGTHS; length++) {
@@ -100,42 +77,73 @@ static reason time_both(experiment *trial, uint32_t repeats)
     return why;
 }
 
-static timing time_layout(experiment *trial, unsigned layout)
+/* Maps the pages, warms the caches and checks a loop's trips. */
+static reason rehearse(experiment *trial)
+{
+    const program *prepared = trial->prepared;
+    for (unsigned i = 0; prepared->is_loop && i < RUN_LENGTHS; i++)
+        set_trips(&prepared->loop, trial->runs[i].registers, trial->iterations << i);
+    reason why = run_both(trial, 1);
+    if (!why && prepared->is_loop && !ran_its_trips(trial))
+        return REASON_UNCOUNTED_LOOP;
+    return why;
+}
+
+static reason enter_layout(experiment *trial, unsigned layout)
 {
     if (trial->prepared->is_loop)
-        load(trial, trial->iterations);
+        harness_load(trial->prepared, 1);
+    arena_reset(layout, trial->runs[RUN_SHORT].registers);
+    trial->runs[RUN_LONG] = trial->runs[RUN_SHORT];
+    return rehearse(trial);
+}
+
+/* A loop's exit is predicted on some runs and not on others. More trips drown that, where they
+ * do not also walk out of the first-level cache. */
+static void lengthen_loop(experiment *trial)
+{
+    if (enter_layout(trial, 0) || rehearse(trial))
+        return;
+    unsigned pages = arena_pages();
+    for (uint64_t ticks = trial->runs[RUN_SHORT].ticks; ticks < LEAST_TICKS; ticks *= 2) {
+        trial->iterations *= 2;
+        if (rehearse(trial) || (arena_pages() > pages && arena_pages() > CACHED_PAGES)) {
+            trial->iterations /= 2;
+            return;
+        }
+    }
+}
+
+static timing time_layout(experiment *trial, unsigned layout)
+{
     reason why = enter_layout(trial, layout);
     double samples[MOST_VOTES];
     size_t count = 0;
-    uint32_t repeats = 1;
     clock_reading after = clock_read(trial->clock);
     for (int attempt = 0; !why && attempt < MOST_ATTEMPTS; attempt++) {
         unsigned pages = arena_pages();
-        why = time_both(trial, repeats);
-        double short_ticks = (double)trial->runs[RUN_SHORT].ticks;
-        if (short_ticks < LEAST_TICKS) {
-            repeats = (uint32_t)(repeats * 1.2 * LEAST_TICKS / short_ticks) + 1;
-            continue;
-        }
-        clock_reading before = after;
+        clock_reading before = clock_warm_up(trial->clock, after);
+        why = run_both(trial, trial->repeats);
         after = clock_read(trial->clock);
+        double short_ticks = (double)trial->runs[RUN_SHORT].ticks;
         double rate = clock_rate(trial->clock, before, after);
-        if (why || rate == 0 || pages != arena_pages())
-            continue;
-        double ticks = (double)trial->runs[RUN_LONG].ticks - short_ticks;
-        samples[count++] = ticks * rate / repeats / trial->iterations;
-        double cycles = vote(samples, count);
-        if (cycles > 0 || count == MOST_VOTES)
-            return (timing){cycles > 0 ? REASON_NONE : REASON_UNSTABLE, cycles};
+        if (short_ticks < LEAST_TICKS) {
+            trial->repeats = (uint32_t)(trial->repeats * 1.1 * LEAST_TICKS / short_ticks) + 1;
+        } else if (!why && rate > 0 && pages == arena_pages()) {
+            double ticks = (double)trial->runs[RUN_LONG].ticks - short_ticks;
+            samples[count++] = ticks * rate / trial->repeats / trial->iterations;
+            double cycles = vote(samples, count, LEAST_SAMPLES);
+            if (cycles > 0 || count == MOST_VOTES)
+                return (timing){cycles > 0 ? REASON_NONE : REASON_UNSTABLE, cycles};
+        }
     }
     return (timing){why ? why : REASON_NOISY, 0};
 }
 
 timing time_program(const core_clock *clock, const program *prepared)
 {
-    experiment trial = {.clock = clock, .prepared = prepared};
-    unsigned copies = (SHORT_INSTRUCTIONS + prepared->instructions - 1) / prepared->instructions;
-    load(&trial, prepared->is_loop ? SHORT_TRIPS : copies);
+    experiment trial = {.clock = clock, .prepared = prepared, .repeats = 1};
+    load(&trial, prepared->is_loop ? SHORT_TRIPS : short_copies(prepared));
     if (prepared->is_loop)
         lengthen_loop(&trial);
 
@@ -148,7 +156,7 @@ timing time_program(const core_clock *clock, const program *prepared)
         if (result.why)
             continue;
         layouts[count++] = result.cycles;
-        double cycles = vote(layouts, count);
+        double cycles = vote(layouts, count, LEAST_LAYOUTS);
         if (cycles > 0)
             return (timing){REASON_NONE, cycles};
     }

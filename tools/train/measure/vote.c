@@ -5,14 +5,14 @@
 
 #include <math.h>
 
-enum { LEAST_VOTES = 3, MAJORITY = 6 };
+enum { MAJORITY = 6 };
 
 static const double CLOSE = 0.015; /* from the least to the greatest */
 static const double NEAR = 0.035;  /* from the median */
 
-double vote(double *values, size_t count)
+double vote(double *values, size_t count, size_t least)
 {
-    if (count < LEAST_VOTES)
+    if (count < least)
         return 0;
     double median = median_of(values, count), sum = 0;
     size_t agreeing = 0;

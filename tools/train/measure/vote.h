@@ -7,7 +7,7 @@
 enum { MOST_VOTES = 9 };
 
 /* The agreed value, or 0 if there is none yet. Call it after each new value; it sorts them. The
- * first three settle it if they are close, and after that a clear majority does. */
-double vote(double *values, size_t count);
+ * first `least` settle it if they are close, and after that a clear majority does. */
+double vote(double *values, size_t count, size_t least);
 
 #endif
