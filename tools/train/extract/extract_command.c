@@ -1,0 +1,44 @@
+/* blockcost-train extract: writes the basic blocks of programs for `measure` to time. */
+#include "train/extract/extract_command.h"
+
+#include "common/command.h"
+#include "common/options.h"
+#include "train/extract/extract.h"
+
+#include <error.h>
+
+static const char HELP[] =
+    "usage: blockcost-train extract [-o FILE] INPUT...\n"
+    "Writes the distinct basic blocks of ELF objects, archives, libraries and executables,\n"
+    "stripped or not, one line of hex each. A block stops before its branch, call or return.\n"
+    "A bad input is reported, the others' blocks are still written, and the status is 2.\n"
+    "\n"
+    "  -o, --output FILE  write here, not to standard output\n";
+
+int extract_command(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    const char *output = NULL;
+    for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
+        switch (option) {
+        case 'o':
+            output = optarg;
+            break;
+        case 'h':
+            fputs(HELP, stdout);
+            return 0;
+        default:
+            return option_trouble("extract");
+        }
+    }
+    if (optind == argc) {
+        error(0, 0, "extract needs at least one ELF file or archive");
+        return option_trouble("extract");
+    }
+    block_list blocks = {0};
+    bool read = extract_blocks(argv + optind, argc - optind, &blocks);
+    bool written = (read || blocks.count) && blocks_write(&blocks, output);
+    blocks_free(&blocks);
+    return read && written ? 0 : EXIT_TROUBLE;
+}
