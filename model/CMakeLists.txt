@@ -8,6 +8,9 @@ set_target_properties(blockcost_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_DIR}
                            ${CMAKE_CURRENT_BINARY_DIR})
 
+target_compile_options(blockcost_objects PRIVATE -Wno-psabi)
+set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+
 # block/shipped.c embeds each table that this list names.
 file(GLOB tables CONFIGURE_DEPENDS tables/*.table)
 set(shipped "")

@@ -131,7 +131,7 @@ typedef struct bc_cost {
 
 /* One decoded instruction, valid while its table is open. Copy and reorder these freely. */
 typedef struct bc_instruction {
-    const struct bc_features *features;
+    const struct bc_form *form;
     int32_t displacement; /* of the memory operand; for a direct branch, the distance jumped */
     int32_t immediate;
     /* The caller may set the next two. A non-zero `symbol` tells one global from another, and
@@ -140,9 +140,16 @@ typedef struct bc_instruction {
     uint32_t symbol;
     bool taken;
     uint8_t length;
+    /* The rest is the library's. */
+    uint8_t opcode_offset, scale, reads[5], base, index, access_size, writes[4];
+    uint32_t flags;
+    uint64_t read_set, write_set;
+    uint8_t value, flow;
+    int8_t stack_step;
+    uint32_t cached;
 } bc_instruction;
 
-enum { BC_MAX_RESOURCES = 16, BC_FORM_NAME_SIZE = 64 };
+enum { BC_MAX_RESOURCES = 20, BC_FORM_NAME_SIZE = 64 };
 
 /* One instruction's part in its block's cost. */
 typedef struct bc_step {

@@ -1,0 +1,106 @@
+/* How fast the core can fetch, decode and dispatch a block. */
+#ifndef BLOCKCOST_BOUNDS_FRONT_END_H
+#define BLOCKCOST_BOUNDS_FRONT_END_H
+
+#include "survey.h"
+
+/* After push or pop, the next instruction that names rsp needs a micro-op to update it. */
+BC_INLINE unsigned bc_stack_syncs(const bc_survey *survey)
+{
+    int offset = 0;
+    unsigned syncs = 0;
+    for (int pass = survey->options.mode == BC_MODE_ONCE; pass < 2; pass++) {
+        syncs = 0;
+        for (size_t i = 0; i < survey->count; i++) {
+            const bc_instruction *instruction = &survey->instructions[i];
+            bool stack = bc_has(instruction, BC_STACK);
+            bool names =
+                bc_has(instruction, BC_NAMES_RSP) | (!stack & (instruction->base == BC_SLOT_RSP));
+            syncs += names & (offset != 0);
+            offset = (names ? 0 : offset) + instruction->stack_step;
+        }
+    }
+    return syncs;
+}
+
+/* The predecoder takes one aligned 16-byte window a cycle, but marks only so many instructions
+ * in a cycle. As a block repeats, its windows start at every multiple of `step` bytes. */
+BC_INLINE float bc_predecode_cycles(const bc_parameters *core, const bc_survey *survey)
+{
+    enum { WINDOW = 16, AHEAD = 16 };
+    const bc_instruction *code = survey->instructions;
+    int last_byte[BC_PIECE + AHEAD];
+    int opcode[BC_PIECE + AHEAD];
+    size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 2);
+    int position = WINDOW;
+    for (size_t i = 0, k = 0; i < survey->count + 2 * width; i++) {
+        opcode[i] = position + code[k].opcode_offset;
+        position += code[k].length;
+        last_byte[i] = position - 1;
+        k = k + 1 == survey->count ? 0 : k + 1;
+    }
+    int step = __builtin_ctz(survey->bytes | WINDOW);
+    int cycles = (int)survey->bytes >> step;
+    int before = WINDOW - 1;
+    for (size_t i = 0; i < survey->count; before = last_byte[i++])
+        for (size_t later = i + width; later <= i + 2 * width; later += width) {
+            /* The windows in which instruction i is the first to end and `later` has its opcode. */
+            int from = opcode[later] - WINDOW > before ? opcode[later] - WINDOW : before;
+            cycles += from < last_byte[i] ? (last_byte[i] >> step) - (from >> step) : 0;
+        }
+    return (float)(cycles << step) / WINDOW * core->predecode_cycles +
+           (float)survey->traits[BC_LENGTH_PREFIX] * core->prefix_stall;
+}
+
+/* Only the first of Intel's decoders takes an instruction of several micro-ops, so each such
+ * instruction starts a new group. */
+BC_INLINE float bc_decode_cycles(const bc_parameters *core, const bc_survey *survey)
+{
+    unsigned width = (unsigned)core->decode_width;
+    unsigned cycles = 0;
+    unsigned leading = 0;
+    unsigned run = 0;
+    for (size_t i = 0; i < survey->count; i++) {
+        const bc_instruction *instruction = &survey->instructions[i];
+        if (instruction->form->weights[BC_COLUMN_MICRO_OPS] > 1.6f) {
+            leading = cycles ? leading : run;
+            cycles += cycles ? (run + width - 1) / width : 1;
+            run = 0;
+        }
+        run++;
+    }
+    return cycles ? (float)(cycles - 1 + (run + leading + width - 1) / width)
+                  : (float)run / core->decode_width;
+}
+
+/* A taken branch ends a fetch, so a loop takes a whole number of them. */
+BC_INLINE float bc_loop_fetch_cycles(const bc_parameters *core, float micro_ops, unsigned taken)
+{
+    float stretches = (float)taken;
+    return (float)(int)(micro_ops / (stretches * core->fetch_width) + 0.95f) +
+           (stretches - 1) * micro_ops / (stretches * core->fetch_width);
+}
+
+BC_INLINE void bc_front_end_terms(const bc_parameters *core, const bc_survey *survey, bool middle,
+                                  bc_terms *terms)
+{
+    float *values = terms->values;
+    float micro_ops = values[BC_COLUMN_MICRO_OPS] + values[BC_TERM_TRAITS + BC_UNLAMINATED];
+    unsigned taken = survey->taken;
+    if (survey->flags & BC_FLAG(BC_STACK) && core->stack_sync > 0)
+        micro_ops += (float)bc_stack_syncs(survey) * core->stack_sync;
+    if (survey->options.mode == BC_MODE_LOOP && !middle) {
+        /* A block costed as a loop has a closing branch, whether or not it shows one. */
+        micro_ops += taken ? 0 : 1;
+        taken += !taken;
+        values[BC_TERM_FETCH] = bc_loop_fetch_cycles(core, micro_ops, taken);
+        values[BC_TERM_LOOP] = 1;
+    } else if (survey->options.mode == BC_MODE_UNROLLED && core->intel_rules != 0) {
+        values[BC_TERM_FETCH] = bc_predecode_cycles(core, survey);
+        values[BC_TERM_DECODE] = bc_decode_cycles(core, survey);
+    }
+    values[BC_TERM_DISPATCH] = micro_ops / core->dispatch_width;
+    values[BC_TERM_TAKEN] = (float)taken * core->taken_branch;
+}
+
+#endif

@@ -1,0 +1,183 @@
+/* The longest chain that a block carries from one iteration to the next.
+ *
+ * Each value that crosses the back edge (a register, or a store that a later iteration loads) is
+ * a node with a lane of its own. One pass over the block finds the longest path from every node
+ * to every other, and Karp's algorithm then finds the cycle with the most latency per iteration.
+ * Lane 0 starts every input at time 0, and so gives the latency of one pass. */
+#ifndef BLOCKCOST_BOUNDS_RECURRENCE_H
+#define BLOCKCOST_BOUNDS_RECURRENCE_H
+
+#include "memory.h"
+
+#define BC_NEVER (-1e30f)
+
+enum {
+    BC_NODES = 64, /* lane 0 among them */
+    BC_TILES = BC_NODES / BC_LANES,
+    BC_SLOTS = BC_REGISTER_SLOTS + BC_LINKS_KEPT + BC_NODES,
+};
+
+/* The slots that hold each node's value at the start and at the end of an iteration, and those
+ * through which instructions pass data in memory. */
+typedef struct bc_graph {
+    size_t nodes;
+    uint8_t starts[BC_NODES], ends[BC_NODES];
+    uint8_t loads_from[BC_PIECE], stores_to[BC_PIECE];
+    float forward_latency[BC_PIECE];
+} bc_graph;
+
+typedef struct bc_chains {
+    float recurrence;
+    float latency;
+    float waiting; /* the sum of the instructions' start times */
+    unsigned carried;
+} bc_chains;
+
+BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
+{
+    graph->starts[graph->nodes] = (uint8_t)start;
+    graph->ends[graph->nodes++] = (uint8_t)end;
+}
+
+BC_INLINE void bc_add_forwards(const bc_survey *survey, const bc_forwards *forwards,
+                               bc_graph *graph)
+{
+    memset(graph->loads_from, BC_SLOT_NONE, survey->count);
+    memset(graph->stores_to, BC_SLOT_SINK, survey->count);
+    memset(graph->forward_latency, 0, survey->count * sizeof(float));
+    size_t unused = BC_REGISTER_SLOTS;
+    for (const bc_forward *link = forwards->list; link < forwards->list + forwards->count; link++) {
+        if (graph->nodes + link->iterations > BC_NODES)
+            continue;
+        if (graph->stores_to[link->store] == BC_SLOT_SINK)
+            graph->stores_to[link->store] = (uint8_t)unused++;
+        /* One node for each iteration that the data spends in memory. */
+        size_t slot = graph->stores_to[link->store];
+        for (unsigned back = 0; back < link->iterations; back++, slot = unused++)
+            bc_add_node(graph, unused, slot);
+        graph->loads_from[link->load] = (uint8_t)slot;
+        graph->forward_latency[link->load] = link->latency;
+    }
+}
+
+/* Lanes for nodes `first` to `first + 7`, at the start of an iteration. */
+BC_INLINE void bc_start_times(const bc_survey *survey, const bc_graph *graph, size_t first,
+                              bc_lanes *times)
+{
+    static const float one_lane[2 * BC_LANES - 1] = {
+        BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, 0,
+        BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER};
+    bc_lanes input = bc_all(BC_NEVER);
+    input[0] = first ? BC_NEVER : 0;
+    times[BC_SLOT_NONE] = input;
+    for (uint64_t rest = survey->live_in; rest; rest &= rest - 1)
+        times[__builtin_ctzll(rest)] = input;
+    for (size_t node = 1; node < graph->nodes; node++) {
+        bc_lanes own = input;
+        if (node - first < BC_LANES)
+            memcpy(&own, one_lane + BC_LANES - 1 - (node - first), sizeof own);
+        times[graph->starts[node]] = bc_lanes_max(own, input);
+    }
+}
+
+BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *survey,
+                               const bc_graph *graph, bool through_memory, bc_lanes *times,
+                               bc_chains *chains)
+{
+    _Static_assert(BC_INDEXED == 0 && BC_LOAD == 3 && BC_VECTOR == 5, "they index load_latency");
+    float scalar = core->load_latency;
+    float vector = core->vector_load_latency;
+    float indexed = core->indexed_latency;
+    const float load_latency[8] = {0, 0, scalar, scalar + indexed, 0, 0, vector, vector + indexed};
+    bc_lanes latest = bc_all(0);
+    bc_lanes waiting = bc_all(0);
+    for (size_t i = 0; i < survey->count; i++) {
+        const bc_instruction *instruction = &survey->instructions[i];
+        const float *weights = instruction->form->weights;
+        const uint8_t *reads = instruction->reads;
+        uint32_t flags = instruction->flags;
+        bc_lanes sources = bc_lanes_max(bc_lanes_max(times[reads[1]], times[reads[2]]),
+                                        bc_lanes_max(times[reads[3]], times[reads[4]]));
+        bc_lanes address = bc_lanes_max(times[instruction->base], times[instruction->index]);
+        bc_lanes loaded = address + load_latency[(flags & 1) | (flags >> 2 & 2) | (flags >> 3 & 4)];
+        /* A plain store passes its data on without waiting for its address. */
+        static const float gate[2] = {0, BC_NEVER};
+        bool stores_only = (flags & (BC_FLAG(BC_LOAD) | BC_FLAG(BC_STORE))) == BC_FLAG(BC_STORE);
+        loaded += gate[stores_only];
+        if (through_memory)
+            loaded = bc_lanes_max(loaded, times[graph->loads_from[i]] + graph->forward_latency[i]);
+        bc_lanes result = bc_lanes_max(
+            bc_lanes_max(sources + weights[BC_WEIGHT_LATENCY], loaded + weights[BC_WEIGHT_LOADED]),
+            times[reads[0]] + weights[BC_WEIGHT_MERGE]);
+        waiting += result;
+        latest = bc_lanes_max(latest, result);
+        times[instruction->writes[1]] = result + weights[BC_WEIGHT_SECOND];
+        times[instruction->writes[0]] = result;
+        times[instruction->writes[BC_WRITE_CARRY]] = result;
+        times[instruction->writes[BC_WRITE_FLAGS]] = result;
+        if (through_memory)
+            times[graph->stores_to[i]] = result;
+    }
+    chains->latency = latest[0];
+    chains->waiting = waiting[0];
+}
+
+/* Karp's maximum cycle mean. Row n of `paths` holds the longest path to node n from each node. */
+BC_INLINE float bc_heaviest_cycle(const bc_lanes *paths, size_t nodes, size_t tiles)
+{
+    bc_lanes walks[BC_NODES * BC_TILES]; /* the longest from each node, for each length */
+    size_t steps = nodes - 1;
+    for (size_t tile = 0; tile < tiles; tile++)
+        walks[tile] = bc_all(0);
+    for (size_t step = 0; step < steps; step++)
+        for (size_t tile = 0; tile < tiles; tile++) {
+            const float *shorter = (const float *)&walks[step * tiles];
+            bc_lanes longest = bc_all(BC_NEVER);
+            for (size_t node = 1; node < nodes; node++)
+                longest = bc_lanes_max(longest, paths[node * tiles + tile] + shorter[node]);
+            walks[(step + 1) * tiles + tile] = longest;
+        }
+    bc_lanes heaviest = bc_all(0);
+    for (size_t tile = 0; tile < tiles; tile++) {
+        bc_lanes mean = bc_all(-BC_NEVER);
+        mean[0] = tile ? -BC_NEVER : 0;
+        for (size_t step = 0; step < steps; step++)
+            mean = bc_lanes_min(mean, (walks[steps * tiles + tile] - walks[step * tiles + tile]) /
+                                          (float)(int)(steps - step));
+        heaviest = bc_lanes_max(heaviest, mean);
+    }
+    return bc_largest_lane(heaviest);
+}
+
+static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_survey *survey,
+                                       const bc_forwards *forwards)
+{
+    bc_graph graph;
+    graph.nodes = 1;
+    uint64_t carried = survey->options.mode == BC_MODE_ONCE ? 0 : survey->live_in & survey->written;
+    for (; carried; carried &= carried - 1)
+        bc_add_node(&graph, (size_t)__builtin_ctzll(carried), (size_t)__builtin_ctzll(carried));
+    if (forwards->count)
+        bc_add_forwards(survey, forwards, &graph);
+
+    bc_chains chains = {.carried = (unsigned)graph.nodes - 1};
+    bc_lanes times[BC_SLOTS];
+    bc_lanes paths[BC_NODES * BC_TILES];
+    size_t tiles = (graph.nodes + BC_LANES - 1) / BC_LANES;
+    /* The tile that holds lane 0 comes last, and leaves its latency. */
+    for (size_t tile = tiles; tile--;) {
+        bc_start_times(survey, &graph, tile * BC_LANES, times);
+        if (forwards->count)
+            bc_follow_paths(core, survey, &graph, true, times, &chains);
+        else
+            bc_follow_paths(core, survey, &graph, false, times, &chains);
+        for (size_t node = 1; node < graph.nodes; node++)
+            paths[node * tiles + tile] = times[graph.ends[node]];
+    }
+    if (graph.nodes > 1)
+        chains.recurrence = tiles == 1 ? bc_heaviest_cycle(paths, graph.nodes, 1)
+                                       : bc_heaviest_cycle(paths, graph.nodes, tiles);
+    return chains;
+}
+
+#endif

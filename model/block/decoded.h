@@ -1,0 +1,28 @@
+/* An instruction as Zydis gives it, and what the library makes of that. */
+#ifndef BLOCKCOST_DECODED_H
+#define BLOCKCOST_DECODED_H
+
+#include "blockcost.h"
+
+#include <Zydis/Zydis.h>
+
+typedef struct bc_decoded {
+    ZydisDecodedInstruction head;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+} bc_decoded;
+
+/* True if its last two register operands are one register, and that changes what it does:
+ * `xor eax, eax`, `mov eax, eax`. */
+bool bc_repeats_register(const bc_decoded *decoded);
+/* True for those whose result is then a constant. */
+bool bc_is_idiom(const bc_decoded *decoded);
+bool bc_has_idiom(const char *mnemonic);
+
+void bc_name_form(const bc_decoded *decoded, char name[BC_FORM_NAME_SIZE]);
+
+/* Fills in registers, flags and flow. `displacement` and `immediate` get only what is implied by
+ * the opcode (-8 for push, 1 for inc), not what the bytes hold. The form is already set. */
+void bc_extract_features(const bc_table *table, const bc_decoded *decoded,
+                         bc_instruction *instruction);
+
+#endif

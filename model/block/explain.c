@@ -1,0 +1,152 @@
+/* Each instruction's part in its block's cost.
+ *
+ * The critical chain is found by experiment, so that it cannot disagree with the prediction: an
+ * edge is on it if lengthening that edge lengthens the recurrence. An edge so found stays
+ * lengthened, which makes one chain win where several tie. */
+#include "bounds/combine.h"
+
+#include <stdlib.h>
+
+static const float NUDGE = 0.5f;
+
+typedef struct experiment {
+    bc_analysis analysis;
+    bc_form forms[BC_PIECE]; /* each instruction's own copy */
+    bc_instruction instructions[BC_PIECE];
+    const bc_parameters *core;
+    bool middle;
+    float length;
+} experiment;
+
+static float chain_length(const experiment *trial)
+{
+    bc_chains chains =
+        bc_find_chains(trial->core, &trial->analysis.survey, &trial->analysis.forwards);
+    return trial->middle ? chains.latency : chains.recurrence;
+}
+
+/* How much of an edge's latency each iteration pays: 0 off the chain, and 1/2 on one that spans
+ * two iterations. */
+static float share_of(experiment *trial, float *edge)
+{
+    /* A small nudge cannot bring a shorter chain to the front, but rounding must not hide it. */
+    float nudge = bc_min(NUDGE, bc_max(1.0f / 64, trial->length / 4096));
+    float before = *edge;
+    *edge += nudge;
+    float length = chain_length(trial);
+    float share = (length - trial->length) / nudge;
+    if (share < 0.05f) {
+        *edge = before;
+        return 0;
+    }
+    trial->length = length;
+    return 1 / (float)(int)(1 / bc_min(share, 1) + 0.5f);
+}
+
+static float load_latency(const bc_parameters *core, const bc_instruction *instruction)
+{
+    if (!bc_has(instruction, BC_LOAD))
+        return 0;
+    return (bc_has(instruction, BC_VECTOR) ? core->vector_load_latency : core->load_latency) +
+           (bc_has(instruction, BC_INDEXED) ? core->indexed_latency : 0);
+}
+
+static void trace_step(experiment *trial, size_t index, bc_forward *forward, bc_step *step)
+{
+    const bc_instruction *instruction = &trial->instructions[index];
+    float *weights = trial->forms[index].weights;
+    float loaded = weights[BC_WEIGHT_LOADED];
+    float share = 0;
+    if (forward) {
+        float latency = forward->latency;
+        share = share_of(trial, &forward->latency);
+        step->from_memory = share > 0;
+        step->chain_cycles = share * (latency + loaded);
+    }
+    static const int edges[] = {BC_WEIGHT_MERGE, BC_WEIGHT_LATENCY, BC_WEIGHT_LOADED};
+    for (size_t i = 0; share == 0 && i < sizeof edges / sizeof *edges; i++) {
+        float latency = weights[edges[i]];
+        if (edges[i] == BC_WEIGHT_LOADED)
+            latency += load_latency(trial->core, instruction);
+        share = share_of(trial, &weights[edges[i]]);
+        step->chain_cycles = share * latency;
+    }
+    step->critical = share > 0;
+    float second = weights[BC_WEIGHT_SECOND];
+    if (step->critical && second > 0)
+        step->chain_cycles += second * share_of(trial, &weights[BC_WEIGHT_SECOND]);
+}
+
+static const char *note_on(const bc_instruction *instruction, const bc_instruction *next,
+                           const bc_forward *forward)
+{
+    if (bc_has(instruction, BC_CALL))
+        return "the callee is not counted";
+    if (forward)
+        return forward->fails ? "store forwarding fails" : "forwarded from a store";
+    if (next && bc_fuses(instruction->flags, next->flags))
+        return "fused with the branch";
+    if (bc_has(instruction, BC_IDIOM))
+        return strstr(instruction->form->name, "cmpeq") ? "all-ones idiom" : "zero idiom";
+    if (bc_has(instruction, BC_MOVE) && instruction->form->weights[BC_WEIGHT_LATENCY] < 0.5f)
+        return "move eliminated";
+    return bc_has(instruction, BC_UNLAMINATED) ? "unlaminated" : "";
+}
+
+static void describe_step(const bc_parameters *core, const bc_instruction *instruction,
+                          bc_step *step)
+{
+    const float *weights = instruction->form->weights;
+    *step = (bc_step){
+        .micro_ops = weights[BC_COLUMN_MICRO_OPS],
+        .latency = bc_has(instruction, BC_LOAD)
+                       ? load_latency(core, instruction) + weights[BC_WEIGHT_LOADED]
+                       : weights[BC_WEIGHT_LATENCY],
+        .linear = weights[BC_WEIGHT_LINEAR],
+    };
+    step->unknown = !bc_instruction_form(instruction, step->form);
+    memcpy(step->resources, weights, sizeof step->resources);
+}
+
+static void explain_piece(const bc_table *table, const bc_instruction *instructions, size_t count,
+                          bc_options options, experiment *trial, bc_step *steps)
+{
+    for (size_t i = 0; i < count; i++) {
+        trial->forms[i] = *instructions[i].form;
+        trial->instructions[i] = instructions[i];
+        trial->instructions[i].form = &trial->forms[i];
+    }
+    bc_analyse(table, trial->instructions, count, options, trial->middle, &trial->analysis);
+    trial->length = trial->analysis.terms.values[BC_TERM_RECURRENCE];
+    bool traced = trial->length > 0 && options.model == BC_MODEL_FULL;
+    bc_forwards *forwards = &trial->analysis.forwards;
+    for (size_t i = 0, next = 0; i < count; i++) {
+        bc_forward *forward = next < forwards->count && forwards->list[next].load == i
+                                  ? &forwards->list[next++]
+                                  : NULL;
+        describe_step(trial->core, &instructions[i], &steps[i]);
+        steps[i].note =
+            note_on(&instructions[i], i + 1 < count ? &instructions[i + 1] : NULL, forward);
+        if (traced)
+            trace_step(trial, i, forward, &steps[i]);
+    }
+}
+
+bc_status bc_explain(const bc_table *table, const bc_instruction *instructions, size_t count,
+                     const bc_options *options, bc_cost *cost, bc_step *steps)
+{
+    bc_status status = bc_predict_decoded(table, instructions, count, options, cost);
+    if (status != BC_OK)
+        return status;
+    experiment *trial = aligned_alloc(_Alignof(experiment), sizeof *trial);
+    if (!trial)
+        return BC_ERROR_MEMORY;
+    trial->core = &table->parameters;
+    trial->middle = count > BC_PIECE;
+    bc_options settled = bc_settle_options(options, instructions, count);
+    for (size_t at = 0; at < count; at += BC_PIECE)
+        explain_piece(table, instructions + at, count - at < BC_PIECE ? count - at : BC_PIECE,
+                      settled, trial, steps + at);
+    free(trial);
+    return BC_OK;
+}

@@ -1,0 +1,69 @@
+/* What the private fields of bc_instruction mean. */
+#ifndef BLOCKCOST_INSTRUCTION_H
+#define BLOCKCOST_INSTRUCTION_H
+
+#include "blockcost.h"
+
+/* Registers as the dependency analysis numbers them. An unused read names BC_SLOT_NONE and an
+ * unused write BC_SLOT_SINK, so that no loop has to ask. */
+enum {
+    BC_SLOT_RSP = 4,
+    BC_SLOT_VECTOR = 16,
+    BC_SLOT_MASK = 48, /* shared with the MMX registers */
+    BC_SLOT_CARRY = 56,
+    BC_SLOT_FLAGS,
+    BC_SLOT_X87,
+    BC_SLOT_NONE = 62,
+    BC_SLOT_SINK,
+    BC_REGISTER_SLOTS,
+};
+
+/* reads[0] is the operand that the result replaces or merges into. writes[] holds the result, a
+ * second result, the carry flag and the other flags. */
+enum { BC_READS = 5, BC_WRITE_CARRY = 2, BC_WRITE_FLAGS = 3 };
+
+/* Traits, which are counted over a block. */
+enum {
+    BC_INDEXED,
+    BC_UNLAMINATED, /* an index splits its load from its operation before dispatch */
+    BC_INDEXED_STORE,
+    BC_LOAD,
+    BC_STORE,
+    BC_VECTOR,
+    BC_MOVE,  /* register to register, whole */
+    BC_IDIOM, /* its result does not depend on its operands */
+    BC_STACK,
+    BC_LENGTH_PREFIX, /* a prefix changes its immediate's length */
+    BC_LONG_OPERANDS, /* a 64-bit immediate, or a 32-bit one beside a memory operand */
+    BC_RELATIVE,      /* addresses memory from rip */
+    BC_SETS_FLAGS,
+    BC_TAKEN, /* always */
+    BC_CALL,
+    BC_UNKNOWN,
+    BC_TRAITS,
+};
+
+/* Further flags. */
+enum {
+    BC_IF_INDEXED = BC_TRAITS, /* three bits: the first three traits, should it have an index */
+    BC_BRANCH_KIND = BC_IF_INDEXED + 3, /* three bits, one set: tests zero, carry or another flag */
+    BC_FUSES_WITH = BC_BRANCH_KIND + 3, /* three bits: the kinds of branch that it fuses with */
+    BC_LEGACY_SSE = BC_FUSES_WITH + 3,
+    BC_WIDE_AVX,
+    BC_CLEARS_UPPER,
+    BC_NAMES_RSP,
+};
+
+#define BC_FLAG(bit) (1U << (bit))
+#define BC_SLOT_BIT(slot) (1ULL << (slot))
+#define BC_REAL_SLOTS (BC_SLOT_BIT(BC_SLOT_NONE) - 1)
+
+/* How the result follows from the operands, as far as following addresses needs it. */
+enum { BC_VALUE_OTHER, BC_VALUE_SUM, BC_VALUE_DIFFERENCE, BC_VALUE_ADDRESS, BC_VALUE_LOADED };
+
+static inline bool bc_has(const bc_instruction *instruction, unsigned flag)
+{
+    return instruction->flags >> flag & 1;
+}
+
+#endif
