@@ -35,3 +35,7 @@ endforeach()
 if(LLVM_FOUND)
   add_subdirectory(input/llvm)
 endif()
+
+# The trainer changes a table's weights in place, through the library's own headers.
+target_include_directories(blockcost_train_commands PRIVATE ${PROJECT_SOURCE_DIR}/model)
+target_compile_options(blockcost_train_commands PRIVATE -Wno-psabi -fno-math-errno)

@@ -1,0 +1,121 @@
+/* Writes a table as text. docs/tables.md gives the format. */
+#include "write.h"
+
+#include "block/table.h"
+#include "common/memory.h"
+#include "common/output.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { NETWORK_WEIGHTS = sizeof(bc_network) / sizeof(float), LARGEST_WEIGHT = 99999 };
+
+static float rounded(float value)
+{
+    return (float)(round(fmin(value, LARGEST_WEIGHT) * 1e4) / 1e4) + 0.0f;
+}
+
+static void put_number(FILE *out, float value)
+{
+    char text[32];
+    int length = snprintf(text, sizeof text, "%.4f", rounded(value));
+    while (text[length - 1] == '0')
+        length--;
+    fwrite(text, 1, (size_t)length - (text[length - 1] == '.'), out);
+}
+
+void table_round(bc_table *table)
+{
+    for (size_t i = 0; i < BC_PARAMETER_COUNT; i++)
+        *bc_parameter(&table->parameters, i) = rounded(*bc_parameter(&table->parameters, i));
+    for (float *weight = (float *)&table->network; weight < (float *)(&table->network + 1);
+         weight++)
+        *weight = rounded(*weight);
+    for (bc_form *form = table->forms->forms; form < table->forms->forms + table->forms->count;
+         form++)
+        for (size_t i = 0; i < BC_WEIGHTS; i++)
+            form->weights[i] = rounded(form->weights[i]);
+}
+
+static void put_correction(FILE *out, const bc_table *table)
+{
+    fputs("correction", out);
+    for (bc_mode mode = 0; mode <= BC_MODE_ONCE; mode++)
+        if (table->corrected_modes >> mode & 1)
+            fprintf(out, " %s", bc_mode_name(mode));
+    for (size_t i = 0; i < NETWORK_WEIGHTS; i++) {
+        fputs(i % BC_HIDDEN2 ? " " : "\nnetwork ", out);
+        put_number(out, ((const float *)&table->network)[i]);
+    }
+    fputc('\n', out);
+}
+
+static void put_header(FILE *out, const bc_table *table)
+{
+    fprintf(out, "blockcost-table %d\ncpu %s\nfitted %s\ndata %s\nerror %s\nresources",
+            BC_TABLE_VERSION, table->cpu, table->info.fitted ? "yes" : "no", table->data,
+            table->error);
+    for (size_t i = 0; i < BC_EXECUTION_RESOURCES && table->resources[i][0]; i++)
+        fprintf(out, " %s", table->resources[i]);
+    fputc('\n', out);
+    bc_parameters parameters = table->parameters;
+    for (size_t i = 0; i < BC_PARAMETER_COUNT; i++) {
+        fprintf(out, "%s ", bc_parameter_infos[i].name);
+        put_number(out, *bc_parameter(&parameters, i));
+        fputc('\n', out);
+    }
+    if (table->corrected_modes)
+        put_correction(out, table);
+}
+
+static void put_form(FILE *out, const bc_table *table, const bc_form *form)
+{
+    fprintf(out, "%s:", form->name);
+    for (size_t n = 0; n < BC_WEIGHTS; n++) {
+        size_t i = (n + BC_COLUMN_MICRO_OPS) % BC_WEIGHTS;
+        float implied = i == BC_WEIGHT_MERGE ? rounded(form->weights[BC_WEIGHT_LATENCY]) : 0;
+        if (rounded(form->weights[i]) != implied && *bc_weight_name(table, i)) {
+            fprintf(out, " %s=", bc_weight_name(table, i));
+            put_number(out, form->weights[i]);
+        }
+    }
+    fputc('\n', out);
+}
+
+static int compare_forms(const void *left, const void *right)
+{
+    return strcmp((*(const bc_form *const *)left)->name, (*(const bc_form *const *)right)->name);
+}
+
+/* A qualified form falls back on its plain one, which sorts just before it. */
+static bool repeats(const bc_form *form, const bc_form *plain)
+{
+    size_t length = strlen(plain->name);
+    bool same =
+        strncmp(form->name, plain->name, length) == 0 && strncmp(form->name + length, " {", 2) == 0;
+    for (size_t i = 0; same && i < BC_WEIGHTS; i++)
+        same = rounded(form->weights[i]) == rounded(plain->weights[i]);
+    return same;
+}
+
+bool table_write(const bc_table *table, const char *path)
+{
+    output_file output;
+    if (!output_open(&output, path))
+        return false;
+    const bc_form **forms = (const bc_form **)allocate(table->forms->count + 1, sizeof *forms);
+    size_t count = 0;
+    for (size_t i = 0; i < table->forms->count; i++)
+        if (!table->forms->forms[i].unknown)
+            forms[count++] = &table->forms->forms[i];
+    qsort((void *)forms, count, sizeof *forms, compare_forms);
+    put_header(output.stream, table);
+    fputs("forms\n", output.stream);
+    for (size_t i = 0; i < count; i++)
+        if (!i || !repeats(forms[i], forms[i - 1]))
+            put_form(output.stream, table, forms[i]);
+    fputs("end\n", output.stream);
+    free((void *)forms);
+    return output_commit(&output);
+}

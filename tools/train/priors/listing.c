@@ -1,0 +1,207 @@
+/* Reads a CSV listing of uops.info's measurements, under blockcost's form names. */
+#include "listing.h"
+
+#include "common/lines.h"
+#include "common/memory.h"
+
+#include <csv.h>
+#include <ctype.h>
+#include <error.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { INSTRUCTION, FAMILY, LATENCY, THROUGHPUT, MICRO_OPS, PORTS, FIELDS };
+enum { FIELD_SIZE = 160, ODD_ENCODING = 1 << 24 };
+
+typedef struct record {
+    char fields[FIELDS][FIELD_SIZE];
+    size_t count;
+} record;
+
+static void keep_field(void *text, size_t size, void *context)
+{
+    record *row = context;
+    if (row->count < FIELDS)
+        snprintf(row->fields[row->count], FIELD_SIZE, "%.*s", (int)size, text ? (char *)text : "");
+    row->count++;
+}
+
+static void append(char *name, const char *text)
+{
+    size_t used = strlen(name);
+    snprintf(name + used, BC_FORM_NAME_SIZE - used, "%s", text);
+}
+
+/* `suffix` is "b_is_d8" or the like. */
+static void append_sum(char *name, char *suffix)
+{
+    const char *separator = ",[";
+    for (const char *part; (part = strsep(&suffix, "_")); separator = "+") {
+        append(name, separator);
+        append(name, *part == 'r' ? "rip" : *part == 'd' ? "d" : part[1] ? "i*s" : part);
+    }
+    append(name, "]");
+}
+
+static void append_operand(listed_form *form, const char *operand)
+{
+    static const struct {
+        const char *listed, *ours;
+        bool odd;
+    } spellings[] = {
+        {"r8l", "r8", false},
+        {"i8", "i", false},
+        {"i16", "i", false},
+        {"i32", "i", false},
+        {"0", "i", true},
+        {"rel8", "rel", false},
+        {"rel32", "rel", false},
+        {"al", "r8", true},
+        {"ax", "r16", true},
+        {"eax", "r32", true},
+        {"rax", "r64", true},
+        {"moffs8", "m8", true},
+        {"moffs16", "m16", true},
+        {"moffs32", "m32", true},
+        {"moffs64", "m64", true},
+        {"fs", "seg", false},
+        {"gs", "seg", false},
+        {"vsib_xmm", "vxmm", false},
+        {"vsib_ymm", "vymm", false},
+        {"vsib_zmm", "vzmm", false},
+    };
+    for (size_t i = 0; i < sizeof spellings / sizeof *spellings; i++)
+        if (strcmp(operand, spellings[i].listed) == 0) {
+            form->rank |= spellings[i].odd ? ODD_ENCODING : 0;
+            operand = spellings[i].ours;
+            break;
+        }
+    append(form->name, operand);
+}
+
+/* From "VADDPS_Z (ZMM, K, ZMM, M512)". Returns false for a row that adds nothing. */
+static bool name_form(listed_form *form, char *text)
+{
+    for (char *at = text; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    if (strstr(text, "_1to"))
+        return false;
+    char *suffix = strsep(&text, " ");
+    const char *mnemonic = strsep(&suffix, "_");
+    bool is_lea = strcmp(mnemonic, "lea") == 0;
+    if (suffix && strstr(suffix, "lock"))
+        append(form->name, "lock ");
+    else if (suffix && strstr(suffix, "rep"))
+        append(form->name, "rep ");
+    else if (suffix && !is_lea)
+        form->rank |= ODD_ENCODING;
+    append(form->name, mnemonic);
+    if (strcmp(mnemonic, "nop") == 0)
+        return !text;
+
+    bool masked = false;
+    size_t position = 0;
+    for (const char *operand; text && (operand = strsep(&text, "(), "));) {
+        if (!*operand)
+            continue;
+        /* A k in second place is a write mask, unless it is the only source. */
+        bool only_source = strncmp(mnemonic, "vpmovm2", 7) == 0 || strstr(mnemonic, "broadcastm");
+        if (position++ == 1 && *mnemonic == 'v' && strcmp(operand, "k") == 0 && !only_source) {
+            masked = true;
+            continue;
+        }
+        append(form->name, position == 1 ? " " : ",");
+        append_operand(form, strncmp(mnemonic, "prefetch", 8) == 0 ? "m8" : operand);
+    }
+    if (is_lea && suffix)
+        append_sum(form->name, suffix);
+    if (masked)
+        append(form->name, " {k}");
+    return true;
+}
+
+static float number_from(const char *text)
+{
+    return strtof(text + strcspn(text, "0123456789"), NULL);
+}
+
+/* A latency is "3", "≤5" or "[1;≤6]". Throughput is "computed / measured", and micro-ops are
+ * "dispatched / executed". */
+static void read_figures(listed_form *form, const record *row)
+{
+    const char *latency = row->fields[LATENCY];
+    const char *most = strchr(latency, ';');
+    form->least_latency = number_from(latency);
+    form->most_latency = number_from(most ? most : latency);
+    form->round_trip = !most && *latency && !isdigit((unsigned char)*latency);
+    const char *measured = strchr(row->fields[THROUGHPUT], '/');
+    form->throughput = number_from(measured ? measured : row->fields[THROUGHPUT]);
+    form->micro_ops = number_from(row->fields[MICRO_OPS]);
+    snprintf(form->ports, sizeof form->ports, "%s", row->fields[PORTS]);
+    snprintf(form->family, sizeof form->family, "%.31s", row->fields[FAMILY]);
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+static int compare_forms(const void *left, const void *right)
+{
+    const listed_form *a = left;
+    const listed_form *b = right;
+    int order = strcmp(a->name, b->name);
+    return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
+}
+
+static void keep_typical(listing *list)
+{
+    qsort(list->forms, list->count, sizeof *list->forms, compare_forms);
+    size_t kept = 0;
+    for (size_t i = 0; i < list->count; i++)
+        if (!kept || strcmp(list->forms[kept - 1].name, list->forms[i].name) != 0)
+            list->forms[kept++] = list->forms[i];
+    list->count = kept;
+}
+
+bool listing_read(listing *list, const char *path)
+{
+    line_reader lines;
+    struct csv_parser parser;
+    if (!lines_open(&lines, path))
+        return false;
+    csv_init(&parser, 0);
+    bool good = true;
+    size_t length = 0;
+    for (char *line; good && (line = lines_next(&lines, &length));) {
+        record row = {0};
+        csv_parse(&parser, line, length, keep_field, NULL, &row);
+        csv_fini(&parser, keep_field, NULL, &row);
+        listed_form form = {.rank = lines.line};
+        good = row.count == FIELDS || !row.count;
+        if (!good)
+            error_at_line(0, 0, lines.name, lines.line,
+                          "expected instruction,family,latency,throughput,uops,ports");
+        if (!good || !isupper((unsigned char)row.fields[INSTRUCTION][0]) ||
+            !name_form(&form, row.fields[INSTRUCTION]))
+            continue;
+        read_figures(&form, &row);
+        list->forms = reserve(list->forms, &list->capacity, list->count + 1, sizeof form);
+        list->forms[list->count++] = form;
+    }
+    csv_free(&parser);
+    if (!lines_close(&lines) || !good)
+        return false;
+    if (!list->count) {
+        error(0, 0, "%s: no instructions", lines.name);
+        return false;
+    }
+    keep_typical(list);
+    return true;
+}
+
+const listed_form *listing_find(const listing *list, const char *name)
+{
+    return bsearch(name, list->forms, list->count, sizeof *list->forms, compare_names);
+}
