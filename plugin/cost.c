@@ -82,6 +82,8 @@ bool cost_function(struct costed *costed, struct collected *function,
         remark_not_costed(function->function, error.message);
         return false;
     }
+    if (record->profile_state == BC_PROFILE_STALE)
+        notice_warning("the branch profile is stale for %s, and was not used there", record->name);
     costed->trips = settings_trips(settings, record->name);
     bc_function_options options = {.trips = costed->trips};
     bc_status status = bc_cost_function(costed->table, record, &options, &costed->cost);

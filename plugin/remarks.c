@@ -80,7 +80,17 @@ static void add_branch_basis(struct message *message, const struct costed *coste
     if (costed->cost.mispredict_cycles > 0)
         message_decimal(message, "; cycles lost to mispredictions: ", "MispredictCycles",
                         costed->cost.mispredict_cycles);
-    message_words(message, "; branches assumed predicted");
+    static const char *const words[] = {
+        [BC_PROFILE_NONE] = "; branches assumed predicted",
+        [BC_PROFILE_APPLIED] = "",
+        [BC_PROFILE_STALE] = "; stale profile ignored; branches assumed predicted",
+        [BC_PROFILE_ABSENT] = "; not in the profile; branches assumed predicted",
+    };
+    bc_profile_state state = costed->function->record.profile_state;
+    if (state == BC_PROFILE_NONE && costed->cost.mispredict_cycles > 0)
+        message_words(message, "; branches not marked unpredictable assumed predicted");
+    else
+        message_words(message, words[state]);
 }
 
 static void remark_on_total(const struct costed *costed, unsigned outputs)
@@ -222,11 +232,22 @@ static void remark_on_branch(const struct costed *costed, uint32_t index, unsign
     send(costed, &message, block->frequency, outputs);
 }
 
+static void remark_on_stale_profile(const struct costed *costed, unsigned outputs)
+{
+    struct message message;
+    message_begin(&message, "StaleProfile", function_place(costed->function->function));
+    message_text(&message, "", "Symbol", costed->function->record.name);
+    message_words(&message, " has changed since the branch profile was made");
+    send(costed, &message, 1, outputs);
+}
+
 void remark_on_function(const struct costed *costed, unsigned outputs)
 {
     if (!outputs)
         return;
     remark_on_total(costed, outputs);
+    if (costed->function->record.profile_state == BC_PROFILE_STALE)
+        remark_on_stale_profile(costed, outputs);
     if (outputs & REMARKS_SAVED)
         save_record(costed);
     for (uint32_t i = 0; i < costed->cost.loop_count; i++)
