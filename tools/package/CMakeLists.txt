@@ -23,6 +23,13 @@ endfunction()
 install_module(BlockCost BlockCost.so)
 install_module(blockcost-llvm blockcost-llvm)
 
+if(TARGET blockcost_profile)
+  install(TARGETS blockcost_profile DESTINATION lib)
+endif()
+if(TARGET BlockCost)
+  install(FILES ${PROJECT_SOURCE_DIR}/plugin/include/BlockCostAnalysis.h DESTINATION include)
+endif()
+
 function(write_pkg_config output include_folder library_folder link_flags)
   configure_file(blockcost.pc.in ${output} @ONLY)
 endfunction()

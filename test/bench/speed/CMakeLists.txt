@@ -1,0 +1,1 @@
+test_program(library_speed library_speed.c)
