@@ -1,0 +1,294 @@
+/* Fits the full model: gradient descent on relative error.
+ *
+ * The columns are sums, so their slopes are exact. Latencies and the core's parameters act
+ * through the mechanisms, and their slopes are found by nudging them and costing the block again:
+ * a new mechanism needs no derivative written for it. */
+#include "full.h"
+
+#include "block/bounds/combine.h"
+#include "common/memory.h"
+#include "network.h"
+#include "train/progress.h"
+#include "train/random.h"
+#include "weights.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+float knob(const char *name, float usual)
+{
+    return getenv(name) ? strtof(getenv(name), NULL) : usual;
+}
+
+enum {
+    BATCH = 128,
+    LEAST_TO_CORRECT = 3000, /* labels in a mode; fewer would be learned by heart */
+};
+static int EPOCHS = 24, NETWORK_EPOCHS = 40;
+static float WEIGHT_RATE = 0.02f;
+static float NETWORK_RATE = 0.004f;
+static float ALONE = 0.5f;
+static const float NUDGE = 0.0625f;
+
+typedef struct fitter {
+    bc_table *table;
+    weight_trainer *weights;
+    network_trainer network;
+    bool trains_network;
+    uint64_t random;
+    /* The sample in hand. */
+    const sample *item;
+    bc_instruction instructions[BC_PIECE];
+    size_t count;
+    bc_terms terms;
+    bc_terms slopes; /* of the loss, by each term */
+} fitter;
+
+static uint64_t bounding_terms(void)
+{
+    uint64_t terms = 0;
+    for (size_t bound = 0; bound < BC_BOUND_COUNT; bound++)
+        terms |= bc_bound_terms[bound];
+    return terms;
+}
+
+/* The slope of |predicted - measured| / measured. It is rounded off near zero, and capped so that
+ * an absurdly small label counts for no more than an ordinary one. */
+static float loss_slope(float predicted, float measured)
+{
+    float error = (predicted - measured) / measured;
+    return bc_max(-1, bc_min(1, error * 200)) / bc_max(measured, predicted / 2);
+}
+
+/* Only the largest term has a true slope. But when the cost is too low, any term near it may be
+ * the one that is short, and when it is too high, so is every term above the label. */
+static void share_slope(fitter *fit, float largest, float slope)
+{
+    float from = slope < 0 ? 0.7f * largest : bc_min(fit->item->cycles, 0.97f * largest);
+    float total = 0;
+    float *slopes = fit->slopes.values;
+    for (uint64_t rest = bounding_terms(); rest; rest &= rest - 1) {
+        size_t term = (size_t)__builtin_ctzll(rest);
+        float share = bc_max(0, fit->terms.values[term] - from) / (largest - from);
+        total += slopes[term] = share * share * share * share;
+    }
+    for (size_t term = 0; total > 0 && term < BC_TERMS; term++)
+        slopes[term] *= slope / total;
+}
+
+static float change_in_loss(const fitter *fit)
+{
+    bc_terms nudged;
+    fit->table->kernel->terms(fit->table, fit->instructions, fit->count, fit->item->options,
+                              &nudged);
+    bc_lanes sum = bc_all(0);
+    for (size_t group = 0; group < BC_TERMS / BC_LANES; group++)
+        sum += (((bc_lanes *)nudged.values)[group] - ((const bc_lanes *)fit->terms.values)[group]) *
+               ((const bc_lanes *)fit->slopes.values)[group];
+    return bc_lane_sum(sum);
+}
+
+/* The loss's slope when `count` adjacent weights move together. */
+static float slope_by(const fitter *fit, float *weights, size_t count)
+{
+    float saved[BC_WEIGHTS];
+    for (size_t i = 0; i < count; i++) {
+        saved[i] = weights[i];
+        weights[i] += NUDGE;
+    }
+    float slope = change_in_loss(fit) / NUDGE;
+    memcpy(weights, saved, count * sizeof *weights);
+    return slope;
+}
+
+static void add_latency_slopes(const fitter *fit, size_t index, float *gradient)
+{
+    const bc_instruction *instruction = &fit->instructions[index];
+    for (size_t i = 0; i < index; i++)
+        if (fit->instructions[i].form == instruction->form)
+            return;
+    float *weights = ((bc_form *)instruction->form)->weights;
+    if (slope_by(fit, &weights[BC_WEIGHT_LATENCY], 3) == 0)
+        return;
+    size_t last = instruction->writes[1] == BC_SLOT_SINK ? BC_WEIGHT_LOADED : BC_WEIGHT_SECOND;
+    for (size_t i = BC_WEIGHT_LATENCY; i <= last; i++)
+        gradient[i] += slope_by(fit, &weights[i], 1);
+}
+
+static void add_form_slopes(fitter *fit)
+{
+    float *slopes = fit->slopes.values;
+    bool chained =
+        fabsf(slopes[BC_TERM_RECURRENCE]) * fit->item->cycles > 0.05f && fit->count <= 64;
+    float by_micro_op = slopes[BC_TERM_DISPATCH] / fit->table->parameters.dispatch_width;
+    for (size_t i = 0; i < fit->count; i++) {
+        const bc_instruction *instruction = &fit->instructions[i];
+        float *gradient = weights_gradient(fit->weights, instruction->form);
+        if (i + 1 < fit->count && bc_fuses(instruction->flags, instruction[1].flags))
+            continue;
+        for (size_t column = 0; column < BC_COLUMNS; column++)
+            gradient[column] += slopes[column];
+        gradient[BC_COLUMN_MICRO_OPS] += by_micro_op;
+        if (chained)
+            add_latency_slopes(fit, i, gradient);
+    }
+}
+
+/* Every block bears on the parameters, so one parameter a block is evidence enough. */
+static void add_parameter_slope(fitter *fit)
+{
+    size_t index = 0;
+    do
+        index = random_below(&fit->random, BC_PARAMETER_COUNT);
+    while (!bc_parameter_infos[index].trained);
+    weights_add_parameter_slope(fit->weights, index,
+                                slope_by(fit, bc_parameter(&fit->table->parameters, index), 1));
+}
+
+/* Trains the correction on one block. Returns the loss's slope by the largest bound. */
+static float learn_correction(fitter *fit, const bc_terms *terms, float largest, float measured,
+                              float hints[2])
+{
+    bc_activations state;
+    float free_factor = network_forward(&fit->table->network, terms, largest, &state);
+    float factor = bc_limit_correction(free_factor);
+    float slope = loss_slope(largest * factor, measured);
+    bool at_limit = (free_factor - factor) * slope < 0;
+    if (!at_limit && fit->trains_network)
+        network_backward(&fit->network, &fit->table->network, &state, slope * largest, hints);
+    return slope * factor;
+}
+
+static void take_sample(fitter *fit, const sample *item)
+{
+    fit->item = item;
+    fit->count = sample_decode(fit->table, item, fit->instructions);
+    fit->table->kernel->terms(fit->table, fit->instructions, fit->count, item->options,
+                              &fit->terms);
+}
+
+static float largest_bound(const bc_terms *terms)
+{
+    float bounds[BC_BOUND_COUNT];
+    return bc_find_bounds(terms, bounds);
+}
+
+static void learn(fitter *fit, const sample *item)
+{
+    take_sample(fit, item);
+    float largest = largest_bound(&fit->terms);
+    float slope = loss_slope(largest, item->cycles);
+    float hints[2] = {0};
+    /* The bounds must also stand alone, which keeps the weights physical. They are lower bounds,
+     * so falling short is the lesser fault. */
+    if (fit->table->corrected_modes >> item->options.mode & 1)
+        slope = slope * (slope < 0 ? ALONE / 2 : ALONE) +
+                learn_correction(fit, &fit->terms, largest, item->cycles, hints) * (1 - ALONE / 2);
+    fit->slopes = (bc_terms){0};
+    share_slope(fit, largest, slope);
+    for (size_t i = 0; i < 2; i++)
+        fit->slopes.values[BC_COLUMN_HINT + i] = hints[i] / largest;
+    add_form_slopes(fit);
+    add_parameter_slope(fit);
+}
+
+static void shuffle(sample *samples, size_t count, uint64_t *random)
+{
+    for (size_t i = count; i > 1; i--) {
+        size_t other = random_below(random, i);
+        sample moved = samples[other];
+        samples[other] = samples[i - 1];
+        samples[i - 1] = moved;
+    }
+}
+
+/* Small sets get more passes, as they give few steps in each. */
+static size_t epochs_for(size_t count)
+{
+    return (size_t)EPOCHS * (count < 20000 ? 20000 / (count + 2000) + 1 : 1);
+}
+
+static void fit_together(fitter *fit, sample *samples, size_t count, bool show_progress)
+{
+    size_t total = epochs_for(count) * count;
+    progress bar = progress_start("fitting weights", 0, total, show_progress);
+    for (size_t done = 0; done < total; done++) {
+        if (done % count == 0)
+            shuffle(samples, count, &fit->random);
+        __builtin_prefetch(samples[(done + 4) % count].code);
+        learn(fit, &samples[done % count]);
+        if ((done + 1) % BATCH && (done + 1) % count)
+            continue;
+        float left = (float)(total - done) / (float)total;
+        weights_step(fit->weights, WEIGHT_RATE * left * left);
+        if (fit->trains_network)
+            network_step(&fit->network, &fit->table->network, NETWORK_RATE);
+        progress_update(&bar, done);
+    }
+    progress_end(&bar);
+}
+
+/* With the weights settled, each block's terms are fixed, and passes are cheap. */
+static void finish_network(fitter *fit, const sample *samples, size_t count, bool show_progress)
+{
+    typedef struct example {
+        bc_terms terms;
+        float largest, cycles;
+    } example;
+    example *examples = allocated(aligned_alloc(_Alignof(example), count * sizeof(example)));
+    size_t used = 0;
+    for (size_t i = 0; i < count; i++)
+        if (fit->table->corrected_modes >> samples[i].options.mode & 1) {
+            take_sample(fit, &samples[i]);
+            examples[used++] = (example){fit->terms, largest_bound(&fit->terms), samples[i].cycles};
+        }
+    size_t steps = (size_t)NETWORK_EPOCHS * used / BATCH;
+    progress bar = progress_start("fitting the correction", 0, steps, show_progress);
+    for (size_t step = 0; step < steps; step++) {
+        /* The samples are shuffled, so a run of them is a fair batch. */
+        size_t first = random_below(&fit->random, used);
+        for (size_t i = 0; i < BATCH; i++) {
+            const example *item = &examples[(first + i) % used];
+            float hints[2];
+            learn_correction(fit, &item->terms, item->largest, item->cycles, hints);
+        }
+        network_step(&fit->network, &fit->table->network,
+                     NETWORK_RATE * (float)(steps - step) / (float)steps);
+        progress_update(&bar, step);
+    }
+    progress_end(&bar);
+    free(examples);
+}
+
+/* A correction serves only the modes that it was trained on. With too few labels to train one,
+ * the prior's stays as it is. */
+static void plan_correction(fitter *fit, const sample *samples, size_t count, bool wanted)
+{
+    size_t in_mode[BC_MODE_ONCE + 1] = {0};
+    for (size_t i = 0; i < count; i++)
+        in_mode[samples[i].options.mode]++;
+    unsigned modes = 0;
+    for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
+        modes |= (unsigned)(wanted && in_mode[mode] >= LEAST_TO_CORRECT) << mode;
+    fit->trains_network = modes;
+    if (modes && !fit->table->corrected_modes)
+        network_start(&fit->table->network, &fit->random);
+    if (modes || !wanted)
+        fit->table->corrected_modes = modes;
+}
+
+void full_fit(bc_table *table, sample *samples, size_t count, const fit_options *options)
+{
+    EPOCHS = (int)knob("EP", (float)EPOCHS);
+    NETWORK_EPOCHS = (int)knob("NEP", (float)NETWORK_EPOCHS);
+    WEIGHT_RATE = knob("WR", WEIGHT_RATE);
+    NETWORK_RATE = knob("NR", NETWORK_RATE);
+    ALONE = knob("ALONE", ALONE);
+    fitter fit = {
+        .table = table, .weights = weights_start(table, samples, count), .random = options->seed};
+    plan_correction(&fit, samples, count, !options->no_correction);
+    fit_together(&fit, samples, count, options->show_progress);
+    weights_finish(fit.weights);
+    if (fit.trains_network)
+        finish_network(&fit, samples, count, options->show_progress);
+}

@@ -1,0 +1,97 @@
+/* Trains the correction by backpropagation and Adam. */
+#include "network.h"
+
+#include "train/random.h"
+
+#include <math.h>
+#include <string.h>
+
+/* Both versions do the same sums in the same order. The sanitizers cannot run a resolver. */
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__) || defined(__clang__)
+#define WIDEST_VECTORS
+#else
+#define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
+#endif
+
+enum { WEIGHTS = sizeof(bc_network) / sizeof(float) };
+static const float DECAY = 0.02f;
+
+static float uniform(uint64_t *random, float limit)
+{
+    return ((float)random_below(random, 2001) / 1000 - 1) * limit;
+}
+
+void network_start(bc_network *network, uint64_t *random)
+{
+    memset(network, 0, sizeof *network);
+    for (size_t i = 0; i <= BC_INPUTS; i++)
+        for (size_t unit = 0; unit < BC_HIDDEN; unit++)
+            network->first[i][unit] = uniform(random, 0.25f);
+    for (size_t i = 0; i <= BC_HIDDEN; i++)
+        for (size_t unit = 0; unit < BC_HIDDEN2; unit++)
+            network->second[i][unit] = uniform(random, 0.35f) + (i == BC_HIDDEN ? 0.3f : 0);
+}
+
+WIDEST_VECTORS float network_forward(const bc_network *network, const bc_terms *terms,
+                                     float largest, bc_activations *state)
+{
+    return bc_correction(network, terms, largest, state);
+}
+
+BC_INLINE void add_scaled(float *sums, const float *values, float factor, size_t count)
+{
+    for (size_t group = 0; group < count / BC_LANES; group++)
+        ((bc_lanes *)sums)[group] += ((const bc_lanes *)values)[group] * factor;
+}
+
+BC_INLINE float dot(const float *a, const float *b, size_t count)
+{
+    bc_lanes sum = bc_all(0);
+    for (size_t group = 0; group < count / BC_LANES; group++)
+        sum += ((const bc_lanes *)a)[group] * ((const bc_lanes *)b)[group];
+    return bc_lane_sum(sum);
+}
+
+WIDEST_VECTORS void network_backward(network_trainer *trainer, const bc_network *network,
+                                     const bc_activations *state, float slope, float hints[2])
+{
+    bc_network *gradient = &trainer->gradient;
+    _Alignas(32) float by_hidden2[BC_HIDDEN2];
+    _Alignas(32) float by_hidden[BC_HIDDEN];
+    gradient->output[1][0] += slope;
+    add_scaled(gradient->output[0], state->hidden2, slope, BC_HIDDEN2);
+    for (size_t unit = 0; unit < BC_HIDDEN2; unit++)
+        by_hidden2[unit] = (float)(state->hidden2[unit] > 0) * slope * network->output[0][unit];
+    add_scaled(gradient->second[BC_HIDDEN], by_hidden2, 1, BC_HIDDEN2);
+    for (size_t unit = 0; unit < BC_HIDDEN; unit++) {
+        add_scaled(gradient->second[unit], by_hidden2, state->hidden[unit], BC_HIDDEN2);
+        by_hidden[unit] =
+            (float)(state->hidden[unit] > 0) * dot(network->second[unit], by_hidden2, BC_HIDDEN2);
+    }
+    add_scaled(gradient->first[BC_INPUTS], by_hidden, 1, BC_HIDDEN);
+    for (size_t i = 0; i < BC_INPUTS; i++)
+        add_scaled(gradient->first[i], by_hidden, state->inputs[i], BC_HIDDEN);
+    for (size_t i = 0; i < 2; i++)
+        hints[i] = dot(network->first[BC_COLUMN_HINT + i], by_hidden, BC_HIDDEN);
+}
+
+WIDEST_VECTORS void network_step(network_trainer *trainer, bc_network *network, float rate)
+{
+    const float keep_momentum = 0.9f;
+    const float keep_variance = 0.995f;
+    /* Keeps idle weights' state from sinking into denormals, which are slow. */
+    const float tiny = 1e-12f;
+    float *restrict weights = (float *)network;
+    float *restrict gradient = (float *)&trainer->gradient;
+    float *restrict momentum = (float *)&trainer->momentum;
+    float *restrict variance = (float *)&trainer->variance;
+    trainer->momentum_bias += (1 - keep_momentum) * (1 - trainer->momentum_bias);
+    trainer->variance_bias += (1 - keep_variance) * (1 - trainer->variance_bias);
+    float step = rate * sqrtf(trainer->variance_bias) / trainer->momentum_bias;
+    for (size_t i = 0; i < WEIGHTS; i++) {
+        momentum[i] += (1 - keep_momentum) * (gradient[i] + tiny - momentum[i]);
+        variance[i] += (1 - keep_variance) * (gradient[i] * gradient[i] + 1e-4f - variance[i]);
+        weights[i] -= step * momentum[i] / sqrtf(variance[i]) + rate * DECAY * weights[i];
+        gradient[i] = 0;
+    }
+}

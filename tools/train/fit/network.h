@@ -1,0 +1,22 @@
+/* Trains the correction by backpropagation and Adam. */
+#ifndef TRAIN_FIT_NETWORK_H
+#define TRAIN_FIT_NETWORK_H
+
+#include "block/bounds/correction.h"
+
+typedef struct network_trainer {
+    bc_network gradient, momentum, variance;
+    float momentum_bias, variance_bias;
+} network_trainer;
+
+/* A network that corrects nothing yet. */
+void network_start(bc_network *network, uint64_t *random);
+float network_forward(const bc_network *network, const bc_terms *terms, float largest,
+                      bc_activations *state);
+/* Adds one example's gradient, given `slope`, that of the loss by the factor. Fills `hints` with
+ * the loss's slope by the two hint inputs. */
+void network_backward(network_trainer *trainer, const bc_network *network,
+                      const bc_activations *state, float slope, float hints[2]);
+void network_step(network_trainer *trainer, bc_network *network, float rate);
+
+#endif
