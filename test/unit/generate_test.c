@@ -24,10 +24,10 @@ static summary summarise(const uint8_t *code, size_t size)
     for (size_t offset = 0; offset < size; offset += decoded.info.length) {
         assert_true(instruction_decode(code + offset, size - offset, &decoded));
         seen.instructions++;
+        seen.memory |= accesses_memory(&decoded);
         seen.last = decoded.info.mnemonic;
         for (size_t i = 0; i < decoded.info.operand_count; i++) {
             const ZydisDecodedOperand *operand = &decoded.operands[i];
-            seen.memory |= operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->actions;
             if (operand->type != ZYDIS_OPERAND_TYPE_REGISTER)
                 continue;
             ZydisRegisterClass class = ZydisRegisterGetClass(operand->reg.value);

@@ -48,6 +48,14 @@ unsigned registers_written(const instruction *decoded)
     return written;
 }
 
+bool accesses_memory(const instruction *decoded)
+{
+    for (size_t i = 0; i < decoded->info.operand_count; i++)
+        if (decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY && decoded->operands[i].actions)
+            return true;
+    return false;
+}
+
 bool transfers_control(const instruction *decoded)
 {
     for (size_t i = 0; i < decoded->info.operand_count; i++)

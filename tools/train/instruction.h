@@ -20,6 +20,8 @@ int general_register(ZydisRegister name);
 /* Sets of general registers, a bit each. Those used include address registers. */
 unsigned registers_used(const instruction *decoded);
 unsigned registers_written(const instruction *decoded);
+/* Loads or stores, implicitly or not. */
+bool accesses_memory(const instruction *decoded);
 /* Whether it can change the instruction pointer. */
 bool transfers_control(const instruction *decoded);
 

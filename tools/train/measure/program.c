@@ -85,6 +85,7 @@ reason program_prepare(program *prepared, const uint8_t *code, size_t size, bool
             return why;
         if (!add_patches(prepared, &seen, &decoded, offset))
             return REASON_TOO_LONG;
+        prepared->accesses_memory |= accesses_memory(&decoded);
         seen.used |= registers_used(&decoded);
     }
     return close_loop ? loop_close(prepared, seen.used) : REASON_NONE;

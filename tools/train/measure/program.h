@@ -29,7 +29,7 @@ typedef struct loop_control {
 
 typedef struct program {
     uint32_t size, instructions, patch_count;
-    bool is_loop;
+    bool is_loop, accesses_memory;
     loop_control loop;
     uint8_t code[PROGRAM_LIMIT];
     patch patches[PATCH_LIMIT];

@@ -34,6 +34,8 @@ typedef struct experiment {
 static unsigned short_copies(const program *prepared)
 {
     unsigned least = (LEAST_INSTRUCTIONS + prepared->instructions - 1) / prepared->instructions;
+    if (prepared->accesses_memory) /* more copies may walk out of the first-level cache */
+        return least;
     return MAX(least, MIN(MOST_INSTRUCTIONS / prepared->instructions, MOST_BYTES / prepared->size));
 }
 
