@@ -1,6 +1,5 @@
 /* blockcost: costs machine code. */
 #include "blockcost/config/config.h"
-#include "blockcost/explain/explain.h"
 #include "blockcost/predict/predict.h"
 #include "common/command.h"
 
@@ -8,7 +7,6 @@ int main(int argc, char **argv)
 {
     static const command commands[] = {
         {"predict", predict_command, "Cost basic blocks given as hex"},
-        {"explain", explain_command, "Show why one block costs what it does"},
         {"config", config_command, "Print the plugin's path, compiler flags or the tables"},
         {0},
     };
