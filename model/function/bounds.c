@@ -1,0 +1,216 @@
+/* Gives values to the unknowns that bound loops. A lone unknown is the assumed bound itself; the
+ * two ends of a range are that many elements apart. */
+#include "follow.h"
+
+#include <math.h>
+
+enum {
+    BYTE_BOUND = 64,     /* the most that is assumed of a count loaded from one byte */
+    RELAXED_BOUND = 16,  /* for a count that guards keep small */
+    LEAST_UNROLLING = 4, /* fewer scalar accesses side by side are a structure's fields */
+};
+
+/* Bytes that an address moves by in each iteration, or 0. */
+static double stride_of(const bc_value *address, uint32_t loop)
+{
+    double stride = 0;
+    for (unsigned i = 0; i < address->count; i++) {
+        const bc_symbol *symbol = address->symbols[i];
+        if (symbol->loop != loop)
+            continue;
+        if (!symbol->step || symbol->step->count)
+            return 0;
+        stride += address->factors[i] * (double)symbol->step->constant;
+    }
+    return fabs(stride);
+}
+
+double bc_streaming_width(const bc_follower *follower, uint32_t loop)
+{
+    const bc_loop_facts *facts = &follower->facts[loop];
+    double narrowest = INFINITY;
+    double element = INFINITY;
+    double bytes = 0;
+    for (const bc_access *access = facts->accesses; access; access = access->next) {
+        double stride = stride_of(access->address, loop);
+        if (stride < 1 || stride > narrowest)
+            continue;
+        if (stride < narrowest) {
+            element = facts->element ? facts->element : INFINITY;
+            bytes = 0;
+        }
+        narrowest = stride;
+        element = fmin(element, access->size);
+        bytes += access->size;
+    }
+    if (bytes < narrowest || !follower->analysis->loops[loop].innermost)
+        return 1;
+    uint32_t elements = (uint32_t)(narrowest / element);
+    return elements ? elements & -elements : 1;
+}
+
+/* The exit's distance, signed so that it is positive while iterations remain. */
+static bc_value remaining(const bc_exit *exit)
+{
+    bc_value distance = bc_substitute(&exit->distance, BC_USE_START);
+    return bc_value_times(&distance, exit->step > 0 ? -1 : 1);
+}
+
+static bool bounded_by_unknown(const bc_exit *exit)
+{
+    return exit->kind == BC_EXIT_UNBOUNDED && exit->step != 0;
+}
+
+static bool is_range(const bc_value *distance)
+{
+    bool plus = false;
+    bool minus = false;
+    for (unsigned i = 0; i < distance->count; i++) {
+        plus |= distance->factors[i] > 0;
+        minus |= distance->factors[i] < 0;
+    }
+    return plus && minus;
+}
+
+static bool is_pointer_range(const bc_value *distance)
+{
+    bool pointer = false;
+    for (unsigned i = 0; i < distance->count; i++)
+        pointer |= distance->symbols[i]->pointer;
+    return pointer && is_range(distance);
+}
+
+/* An element is as large as the smallest step of the loops over its range suggests. */
+static void note_units(const bc_follower *follower, uint32_t loop)
+{
+    const bc_loop_facts *facts = &follower->facts[loop];
+    double width = follower->analysis->loops[loop].width;
+    if (!facts->element && width < LEAST_UNROLLING)
+        width = 1;
+    for (const bc_exit *exit = facts->exits; exit; exit = exit->next) {
+        if (!bounded_by_unknown(exit))
+            continue;
+        bc_value distance = remaining(exit);
+        for (unsigned i = 0; is_pointer_range(&distance) && i < distance.count; i++) {
+            bc_symbol *symbol = distance.symbols[i];
+            double unit = fmax(1, round(fabs(exit->step / distance.factors[i]) / width));
+            if (symbol->unit == 0 || unit < symbol->unit)
+                symbol->unit = (float)fmin(unit, 1 << 20);
+        }
+    }
+}
+
+static uint32_t depth_of(const bc_follower *follower, const bc_symbol *symbol)
+{
+    return symbol->loop == BC_NONE ? 0 : follower->analysis->loops[symbol->loop].depth;
+}
+
+/* The end of a range to assume: the one that changes most often, or else the far one. */
+static unsigned end_to_assume(const bc_follower *follower, const bc_value *distance)
+{
+    unsigned best = 0;
+    uint32_t best_rank = 0;
+    for (unsigned i = 0; i < distance->count; i++) {
+        const bc_symbol *symbol = distance->symbols[i];
+        uint32_t rank =
+            4 * depth_of(follower, symbol) + 2 * !symbol->carried + (distance->factors[i] > 0);
+        if (rank >= best_rank) {
+            best = i;
+            best_rank = rank;
+        }
+    }
+    return best;
+}
+
+static bc_symbol *assume_range(bc_follower *follower, const bc_value *distance)
+{
+    unsigned index = end_to_assume(follower, distance);
+    bc_symbol *end = distance->symbols[index];
+    double factor = distance->factors[index];
+    double unit = is_pointer_range(distance) ? fmax(1, end->unit) : 1;
+    bc_value value = bc_value_times(distance, -1 / factor);
+    bc_value self = bc_value_of(end);
+    bc_value_add(&value, &self, -bc_factor_of(&value, end));
+    value.constant = (int64_t)copysign(unit * follower->analysis->options.trips, factor);
+    value.doubts = BC_ASSUMED;
+    end->assumed = bc_keep(follower, value);
+    return end;
+}
+
+static bc_symbol *assume_counts(bc_follower *follower, const bc_value *distance)
+{
+    for (unsigned i = 0; i < distance->count; i++) {
+        bc_symbol *symbol = distance->symbols[i];
+        double bound = follower->analysis->options.trips;
+        if (symbol->size == 1)
+            bound = fmin(bound, BYTE_BOUND);
+        double start =
+            fmax(-0x1p40, fmin(0x1p40, -(double)distance->constant / distance->factors[i]));
+        if (distance->factors[i] < 0)
+            bound = start > 1 ? 0 : -bound; /* it is where the count starts */
+        else if (start >= bound)
+            bound += start;
+        symbol->assumed = bc_keep(follower, bc_constant((int64_t)bound, BC_ASSUMED));
+    }
+    return distance->symbols[0];
+}
+
+static void assume_for_exit(bc_follower *follower, uint32_t index, const bc_exit *exit)
+{
+    bc_loop *loop = &follower->analysis->loops[index];
+    bc_value whole = remaining(exit);
+    bc_value open = bc_substitute(&whole, BC_USE_ASSUMED);
+    if (open.count) {
+        follower->facts[index].bound =
+            is_range(&open) ? assume_range(follower, &open) : assume_counts(follower, &open);
+        open = bc_substitute(&whole, BC_USE_ASSUMED);
+    }
+    /* The second walk needs a first idea of the trips, for typical values. */
+    if (open.count == 0)
+        loop->trips = fmax(1, floor((double)open.constant / fabs(exit->step)) + 1);
+    for (unsigned i = 0; i < whole.count; i++) {
+        bc_symbol *symbol = whole.symbols[i];
+        if (!symbol->assumed)
+            continue;
+        double unit = is_pointer_range(&whole) ? fmax(1, symbol->unit) : 1;
+        loop->width = fmax(1, round(fabs(exit->step / whole.factors[i]) / unit));
+        if (!follower->facts[index].bound)
+            follower->facts[index].bound = symbol;
+    }
+}
+
+bool bc_assume_bounds(bc_follower *follower)
+{
+    const bc_analysis *analysis = follower->analysis;
+    bool more = follower->vectors;
+    for (uint32_t i = 0; i < analysis->loop_count; i++)
+        note_units(follower, i);
+    for (uint32_t i = 0; i < analysis->loop_count; i++) {
+        for (const bc_exit *exit = follower->facts[i].exits; exit; exit = exit->next) {
+            more |= exit->kind == BC_EXIT_UNBOUNDED;
+            if (bounded_by_unknown(exit))
+                assume_for_exit(follower, i, exit);
+        }
+    }
+    return more;
+}
+
+bool bc_relax_bounds(bc_follower *follower)
+{
+    const bc_analysis *analysis = follower->analysis;
+    for (uint32_t i = 0; i < analysis->loop_count; i++)
+        if (follower->facts[i].bound && analysis->loops[i].entry_mass > 0)
+            follower->facts[i].bound->reached = true;
+    bool relaxed = false;
+    for (uint32_t i = 0; i < analysis->loop_count; i++) {
+        bc_symbol *bound = follower->facts[i].bound;
+        if (!bound || bound->reached || analysis->options.trips <= BYTE_BOUND)
+            continue;
+        bc_value value = *bound->assumed;
+        value.constant = value.constant / analysis->options.trips * RELAXED_BOUND;
+        value.doubts |= BC_ROUGH;
+        bound->assumed = bc_keep(follower, value);
+        bound->reached = relaxed = true;
+    }
+    return relaxed;
+}

@@ -1,0 +1,176 @@
+/* Turns a record into decoded instructions, nodes and arcs. */
+#include "analysis.h"
+#include "block/cache.h"
+
+#include <string.h>
+
+void *bc_take(bc_analysis *analysis, size_t count, size_t size)
+{
+    void *memory = bc_arena_take(&analysis->result->storage, count * size);
+    if (!memory)
+        longjmp(analysis->out_of_memory, 1);
+    return memory;
+}
+
+void *bc_take_zeros(bc_analysis *analysis, size_t count, size_t size)
+{
+    return memset(bc_take(analysis, count, size), 0, count * size);
+}
+
+static uint32_t first_reference_from(const bc_record *record, uint32_t offset)
+{
+    uint32_t low = 0;
+    uint32_t high = record->reference_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (record->references[middle].offset < offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static void apply_reference(bc_instruction *instruction, const bc_effect *effect,
+                            const bc_reference *reference)
+{
+    bool addresses = effect->access || effect->operation == BC_OP_ADDRESS;
+    bool immediate =
+        effect->right == BC_OPERAND_IMMEDIATE || effect->right == BC_OPERAND_WIDE_IMMEDIATE;
+    if (addresses && immediate && effect->base < BC_REGISTERS && effect->index == BC_OPERAND_NONE)
+        return; /* the symbol is the value stored, not the place */
+    instruction->symbol = bc_string_of(reference->symbol)->hash | 1;
+    if (addresses)
+        instruction->displacement = (int32_t)reference->addend;
+    else if (immediate)
+        instruction->immediate = (int32_t)reference->addend;
+}
+
+size_t bc_decode_block(const bc_table *table, const bc_record *record, uint32_t block,
+                       bc_instruction *instructions, size_t capacity, const char **references)
+{
+    uint32_t offset = record->blocks[block].offset;
+    size_t count = 0;
+    if (record->blocks[block].size == 0)
+        return 0;
+    (void)bc_decode(table, record->code + offset, record->blocks[block].size, instructions,
+                    capacity, &count);
+    uint32_t next = first_reference_from(record, offset);
+    for (size_t i = 0; i < count; i++) {
+        const bc_reference *reference = NULL;
+        offset += instructions[i].length;
+        for (; next < record->reference_count && record->references[next].offset < offset; next++)
+            reference = reference ? reference : &record->references[next];
+        if (reference) {
+            bc_effect effect = bc_cached_effect(table, &instructions[i],
+                                                record->code + offset - instructions[i].length);
+            apply_reference(&instructions[i], &effect, reference);
+        }
+        if (references)
+            references[i] = reference ? reference->symbol : NULL;
+    }
+    return count;
+}
+
+/* A block ends in a conditional branch, or in one and a jump. Returns `count` if in neither. */
+static size_t closing_branch(const bc_instruction *instructions, size_t count)
+{
+    size_t end = count;
+    if (end && instructions[end - 1].flow == BC_FLOW_JUMP)
+        end--;
+    return end && instructions[end - 1].flow == BC_FLOW_BRANCH ? end - 1 : count;
+}
+
+size_t bc_leave_block(bc_instruction *instructions, size_t count, bc_edge_kind kind)
+{
+    size_t branch = kind == BC_EDGE_BRANCH ? closing_branch(instructions, count) : count;
+    if (branch == count)
+        return count;
+    instructions[branch].taken = true;
+    return branch + 1;
+}
+
+static bc_edge_kind kind_between(const bc_record *record, uint32_t from, uint32_t to)
+{
+    for (uint32_t i = 0; i < record->edge_count; i++)
+        if (record->edges[i].from == from && record->edges[i].to == to)
+            return record->edges[i].kind;
+    return BC_EDGE_NEXT;
+}
+
+size_t bc_record_decode(const bc_table *table, const bc_record *record, const uint32_t *blocks,
+                        size_t block_count, bc_instruction *instructions, size_t capacity)
+{
+    size_t total = 0;
+    for (size_t i = 0; i < block_count && blocks[i] < record->block_count; i++) {
+        bc_instruction *start = instructions + total;
+        size_t count = bc_decode_block(table, record, blocks[i], start, capacity - total, NULL);
+        total += bc_leave_block(start, count,
+                                kind_between(record, blocks[i], blocks[(i + 1) % block_count]));
+    }
+    return total;
+}
+
+static void decode_node(bc_analysis *analysis, uint32_t index)
+{
+    const bc_block *block = &analysis->record->blocks[index];
+    uint32_t first = analysis->instruction_count;
+    bc_instruction *instructions = analysis->instructions + first;
+    size_t count = bc_decode_block(analysis->table, analysis->record, index, instructions,
+                                   block->size, analysis->references + first);
+    size_t branch = closing_branch(instructions, count);
+    analysis->nodes[index] = (bc_node){
+        .first = first,
+        .count = (uint32_t)count,
+        .branch = branch == count ? BC_NONE : first + (uint32_t)branch,
+        .first_in = BC_NONE,
+        .position = BC_NONE,
+        .loop = BC_NONE,
+    };
+    uint32_t offset = block->offset;
+    for (size_t i = 0; i < count; i++) {
+        analysis->offsets[first + i] = offset;
+        analysis->effects[first + i] =
+            bc_cached_effect(analysis->table, &instructions[i], analysis->record->code + offset);
+        offset += instructions[i].length;
+    }
+    analysis->instruction_count += (uint32_t)count;
+    analysis->result->blocks[index] = (bc_block_cost){
+        .loop = BC_NONE,
+        .undecoded = block->offset + block->size - offset,
+    };
+}
+
+static void make_arcs(bc_analysis *analysis)
+{
+    const bc_record *record = analysis->record;
+    uint32_t *counts = bc_take_zeros(analysis, record->block_count, sizeof *counts);
+    for (uint32_t i = 0; i < record->edge_count; i++)
+        counts[record->edges[i].from]++;
+    bc_arc *arcs = analysis->arcs = bc_take(analysis, record->edge_count, sizeof *arcs);
+    for (uint32_t i = 0; i < record->block_count; i++) {
+        analysis->nodes[i].arcs = analysis->nodes[i].arcs_end = arcs;
+        arcs += counts[i];
+    }
+    for (uint32_t i = 0; i < record->edge_count; i++) {
+        const bc_edge *edge = &record->edges[i];
+        *analysis->nodes[edge->from].arcs_end++ = (bc_arc){
+            .from = edge->from, .to = edge->to, .kind = edge->kind, .weight = (double)edge->weight};
+    }
+}
+
+void bc_build_graph(bc_analysis *analysis)
+{
+    const bc_record *record = analysis->record;
+    analysis->instructions = bc_take(analysis, record->code_size, sizeof *analysis->instructions);
+    analysis->effects = bc_take(analysis, record->code_size, sizeof *analysis->effects);
+    analysis->offsets = bc_take(analysis, record->code_size, sizeof *analysis->offsets);
+    analysis->references =
+        (const char **)bc_take(analysis, record->code_size, sizeof *analysis->references);
+    analysis->nodes = bc_take(analysis, record->block_count, sizeof *analysis->nodes);
+    for (uint32_t i = 0; i < record->block_count; i++)
+        decode_node(analysis, i);
+    make_arcs(analysis);
+    for (uint32_t i = 0; i < record->site_count; i++)
+        analysis->nodes[record->sites[i].block].site = &record->sites[i];
+}

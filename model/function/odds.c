@@ -1,0 +1,136 @@
+/* Guesses how branches go from the shape of the code. The guesses ignore layout and a compiler's
+ * mild preferences, so that two builds of one function, read from any input, get the same. */
+#include "analysis.h"
+
+#include <string.h>
+
+static const double COLD_ODDS = 1.0 / (1 << 20);
+static const double SKIP_LOOP_ODDS = 1.0 / 64;
+/* A producer's weight below the first share is believed; below the second, as for
+ * __builtin_expect, it also makes the arc cold. */
+static const double BELIEVED_SHARE = 0.1;
+static const double COLD_SHARE = 0.001;
+
+/* What lies ahead of a node, before its loop's next iteration. */
+typedef struct outlook {
+    bool doomed;    /* every path ends in a trap or a call that does not return */
+    bool may_loop;  /* some path enters a loop */
+    bool must_loop; /* it runs straight into one */
+} outlook;
+
+static bool names_cold_code(const char *symbol)
+{
+    return symbol && strstr(symbol, ".cold");
+}
+
+static bool ends_badly(const bc_analysis *analysis, const bc_node *node)
+{
+    if (node->count == 0)
+        return true;
+    uint32_t last = node->first + node->count - 1;
+    bc_flow flow = analysis->instructions[last].flow;
+    if (flow == BC_FLOW_JUMP)
+        return names_cold_code(analysis->references[last]);
+    return flow != BC_FLOW_RETURN && flow != BC_FLOW_INDIRECT_JUMP && flow != BC_FLOW_BRANCH;
+}
+
+static bool is_doomed(const bc_analysis *analysis, const outlook *outlooks, const bc_arc *arc)
+{
+    if (arc->kind == BC_EDGE_UNWIND)
+        return true;
+    if (arc->to != BC_NONE)
+        return outlooks[arc->to].doomed;
+    const bc_node *node = &analysis->nodes[arc->from];
+    if (arc->kind == BC_EDGE_BRANCH && node->branch != BC_NONE)
+        return names_cold_code(analysis->references[node->branch]);
+    return ends_badly(analysis, node);
+}
+
+/* Overflow and unordered comparisons are rare. */
+static bool is_exceptional(const bc_analysis *analysis, const bc_arc *arc)
+{
+    uint32_t branch = analysis->nodes[arc->from].branch;
+    if (branch == BC_NONE || bc_effect_at(analysis, branch)->operation != BC_OP_BRANCH)
+        return false;
+    unsigned condition = bc_effect_at(analysis, branch)->condition ^ (arc->kind != BC_EDGE_BRANCH);
+    return condition == BC_IF_OVERFLOW || condition == BC_IF_PARITY;
+}
+
+static outlook outlook_along(const bc_analysis *analysis, const outlook *outlooks,
+                             const bc_arc *arc)
+{
+    if (arc->to == BC_NONE || arc->cold || bc_arc_exits(analysis, arc) ||
+        bc_arc_goes_back(analysis, arc))
+        return (outlook){0};
+    return outlooks[arc->to];
+}
+
+static void mark_cold_arcs(const bc_analysis *analysis, const bc_node *node, outlook *outlooks,
+                           outlook *own)
+{
+    double total = 0;
+    bool all_doomed = true;
+    for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
+        total += arc->weight;
+        all_doomed &= is_doomed(analysis, outlooks, arc);
+    }
+    own->doomed = node->arcs == node->arcs_end ? ends_badly(analysis, node) : all_doomed;
+    for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
+        /* A long loop's exit has a small share too. */
+        bool rare = arc->weight < total * COLD_SHARE && !bc_arc_exits(analysis, arc);
+        arc->cold = rare || arc->kind == BC_EDGE_UNWIND || is_exceptional(analysis, arc) ||
+                    (!all_doomed && is_doomed(analysis, outlooks, arc));
+    }
+}
+
+/* A guard's arc leads where no loop follows, or joins the code after the loop that it guards. */
+static bool skips_loop(const bc_analysis *analysis, const bc_arc *arc, outlook any, outlook ahead)
+{
+    if (!ahead.may_loop)
+        return any.may_loop;
+    return any.must_loop && !ahead.must_loop &&
+           analysis->arcs[analysis->nodes[arc->to].first_in].next_in != BC_NONE;
+}
+
+static void estimate_node(const bc_analysis *analysis, uint32_t index, outlook *outlooks)
+{
+    const bc_node *node = &analysis->nodes[index];
+    outlook own = {0};
+    mark_cold_arcs(analysis, node, outlooks, &own);
+
+    unsigned warm = 0;
+    double weights = 0;
+    for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
+        outlook ahead = outlook_along(analysis, outlooks, arc);
+        own.may_loop |= ahead.may_loop;
+        own.must_loop |= ahead.must_loop;
+        warm += !arc->cold;
+        weights += arc->weight;
+    }
+    double total = 0;
+    for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
+        outlook ahead = outlook_along(analysis, outlooks, arc);
+        if (arc->cold)
+            arc->odds = COLD_ODDS;
+        else if (warm == 2 && arc->weight < weights * BELIEVED_SHARE)
+            arc->odds = COLD_ODDS + arc->weight / (weights - arc->weight);
+        else
+            arc->odds = warm == 2 && skips_loop(analysis, arc, own, ahead) ? SKIP_LOOP_ODDS : 1;
+        total += arc->odds;
+    }
+    for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
+        arc->odds /= total;
+        arc->probability = arc->odds;
+    }
+    own.must_loop &= warm == 1;
+    if (bc_loop_headed(analysis, node))
+        own = (outlook){.may_loop = true, .must_loop = true};
+    outlooks[index] = own;
+}
+
+void bc_estimate_odds(bc_analysis *analysis)
+{
+    outlook *outlooks = bc_take_zeros(analysis, analysis->record->block_count, sizeof *outlooks);
+    for (uint32_t i = analysis->order_count; i-- > 0;)
+        estimate_node(analysis, analysis->order[i], outlooks);
+}
