@@ -2,37 +2,27 @@
 #include "input/baseline.h"
 
 #include "common/memory.h"
+#include "common/output.h"
 #include "input/records.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #define BASELINE_VERSION "1"
 
-void baseline_begin(FILE *out)
-{
-    fputs(BASELINE_HEADER " " BASELINE_VERSION "\n", out);
-}
+typedef struct baseline_line {
+    char *name, *text;
+    uint64_t shape; /* of a weak function, of which many units may hold a copy; otherwise 0 */
+} baseline_line;
 
-/* So that every checkout writes the same baseline. */
-static const char *from_here(const char *path)
+static bc_record without_lines(const bc_record *full)
 {
-    static char *here;
-    if (!here)
-        here = get_current_dir_name();
-    size_t length = here ? strlen(here) : 0;
-    return length && !strncmp(path, here, length) && path[length] == '/' ? path + length + 1 : path;
-}
-
-void baseline_add(FILE *out, const input_function *function)
-{
-    const bc_record *full = function->record;
     bc_record bare = {.linkage = full->linkage,
                       .avx512 = full->avx512,
                       .profiled = full->profiled,
                       .calls = full->calls};
-    bc_record_name(&bare, full->name, from_here(full->file), full->cpu);
+    bc_record_name(&bare, full->name, path_from_here(full->file), full->cpu);
     for (uint32_t i = 0; i < full->block_count; i++) {
         bc_record_add_block(&bare);
         bc_record_add_code(&bare, full->code + full->blocks[i].offset, full->blocks[i].size);
@@ -45,16 +35,62 @@ void baseline_add(FILE *out, const input_function *function)
         bc_record_add_reference(&bare, full->references[i]);
     for (uint32_t i = 0; i < full->site_count; i++)
         bc_record_add_site(&bare, full->sites[i]);
-    const char *origin = function->weighted ? "compiler" : "machine";
-    const char *unit = from_here(function->unit);
-    fprintf(out, "%s %s %.*s\n", record_as_text(&bare).start, function->snippet ? "snippet" : origin,
-            (int)strcspn(unit, "\r\n"), unit);
-    bc_record_free(&bare);
+    return bare;
 }
 
-void baseline_end(FILE *out)
+void baseline_add(baseline *saved, const input_function *function)
 {
-    fputs("end\n", out);
+    bc_record bare = without_lines(function->record);
+    const char *origin = function->weighted ? "compiler" : "machine";
+    const char *unit = path_from_here(function->unit);
+    baseline_line line = {
+        .name = allocated(strdup(bare.name)),
+        .text = text_format("%s %s %.*s\n", record_as_text(&bare).start,
+                            function->snippet ? "snippet" : origin, (int)strcspn(unit, "\r\n"), unit),
+        .shape = bare.linkage == BC_LINKAGE_WEAK ? record_shape(&bare) : 0,
+    };
+    bc_record_free(&bare);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    saved->lines = reserve(saved->lines, &saved->capacity, saved->count + 1, sizeof line);
+    saved->lines[saved->count++] = line;
+    pthread_mutex_unlock(&lock);
+}
+
+static int compare_lines(const void *left, const void *right)
+{
+    const baseline_line *first = left;
+    const baseline_line *second = right;
+    int order = strcmp(first->name, second->name);
+    if (!order)
+        order = (first->shape > second->shape) - (first->shape < second->shape);
+    return order ? order : strcmp(first->text, second->text);
+}
+
+bool baseline_save(baseline *saved, const char *path)
+{
+    output_file output;
+    if (!output_open(&output, path))
+        return false;
+    qsort(saved->lines, saved->count, sizeof *saved->lines, compare_lines);
+    fputs(BASELINE_HEADER " " BASELINE_VERSION "\n", output.stream);
+    for (size_t i = 0; i < saved->count; i++) {
+        const baseline_line *line = &saved->lines[i];
+        if (!i || !line->shape || line->shape != line[-1].shape ||
+            strcmp(line->name, line[-1].name) != 0)
+            fputs(line->text, output.stream);
+    }
+    fputs("end\n", output.stream);
+    return output_commit(&output);
+}
+
+void baseline_free(baseline *saved)
+{
+    for (size_t i = 0; i < saved->count; i++) {
+        free(saved->lines[i].name);
+        free(saved->lines[i].text);
+    }
+    free(saved->lines);
 }
 
 bool is_baseline(const char *path)

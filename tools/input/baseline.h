@@ -9,14 +9,19 @@
 
 #include "input/input.h"
 
-#include <stdio.h>
-
 #define BASELINE_HEADER "blockcost-baseline"
 
-void baseline_begin(FILE *out);
-/* Leaves out source lines, since nearly any edit moves them. */
-void baseline_add(FILE *out, const input_function *function);
-void baseline_end(FILE *out);
+/* Start with all zeros. */
+typedef struct baseline {
+    struct baseline_line *lines;
+    size_t count, capacity;
+} baseline;
+
+/* Safe to call from any thread. Leaves out source lines, since nearly any edit moves them. */
+void baseline_add(baseline *saved, const input_function *function);
+/* Writes the functions in order of name, to standard output if `path` is NULL. */
+bool baseline_save(baseline *saved, const char *path);
+void baseline_free(baseline *saved);
 
 /* Whether the file begins as a baseline does. */
 bool is_baseline(const char *path);

@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 enum { BATCH = 128, QUEUE = 128 * BATCH };
 
@@ -58,4 +59,21 @@ text_span record_as_text(bc_record *record)
     bool written = bc_record_write(record, &text.start, &text.size) == BC_OK;
     allocated(written ? record : NULL);
     return text;
+}
+
+uint64_t record_shape(const bc_record *record)
+{
+    uint64_t hash = XXH3_64bits(record->code, record->code_size);
+    for (uint32_t i = 0; i < record->edge_count; i++) {
+        const bc_edge *edge = &record->edges[i];
+        uint64_t fields[] = {edge->from, edge->to, edge->kind, record->profiled ? edge->weight : 0};
+        hash = XXH3_64bits_withSeed(fields, sizeof fields, hash);
+    }
+    for (uint32_t i = 0; i < record->site_count; i++) {
+        const bc_site *site = &record->sites[i];
+        uint64_t fields[] = {site->block, site->unpredictable, site->executed, site->taken,
+                             site->mispredicted, record->calls};
+        hash = XXH3_64bits_withSeed(fields, sizeof fields, hash);
+    }
+    return hash;
 }

@@ -26,5 +26,7 @@ bool records_finish(record_queue *queue);
 
 /* As bc_record_write, for a record that is known to be sound. */
 text_span record_as_text(bc_record *record);
+/* A hash of the code, its edges and any profile: not of names, lines or the compiler's guesses. */
+uint64_t record_shape(const bc_record *record);
 
 #endif

@@ -3,9 +3,12 @@
 
 #include "common/memory.h"
 
+#include <limits.h>
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static bool is_blank(char c)
 {
@@ -79,6 +82,26 @@ text_span text_take_word(text_span *text)
         word.size++;
     *text = text_trim(drop(*text, word.size));
     return word;
+}
+
+static char here[PATH_MAX];
+
+static void find_here(void)
+{
+    if (!getcwd(here, sizeof here))
+        *here = '\0';
+}
+
+const char *path_from_here(const char *path)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, find_here);
+    size_t length = strlen(here);
+    if (length && !strncmp(path, here, length) && path[length] == '/')
+        path += length + 1;
+    while (!strncmp(path, "./", 2))
+        path += 2;
+    return path;
 }
 
 char *text_format(const char *format, ...)

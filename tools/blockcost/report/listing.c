@@ -1,0 +1,175 @@
+/* A costed function's instructions, as people read them. */
+#include "blockcost/report/listing.h"
+
+#include "common/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct lister {
+    const costed_function *function;
+    assembly_syntax syntax;
+    listing list;
+    size_t *firsts;         /* each block's first instruction, and one more for the end */
+    uint32_t (*targets)[2]; /* of each block's branch and jump */
+    uint32_t reference;     /* the next in the record */
+    bc_instruction *decoded;
+} lister;
+
+static char *describe(lister *state, uint32_t block, uint32_t offset, const bc_instruction *decoded)
+{
+    const bc_record *record = &state->function->record;
+    char text[DISASSEMBLY_SIZE];
+    disassemble(record->code + offset, decoded->length, offset, state->syntax, text);
+    const bc_reference *reference = NULL;
+    while (state->reference < record->reference_count &&
+           record->references[state->reference].offset < offset + decoded->length)
+        reference = &record->references[state->reference++];
+    if (reference && (reference->offset < offset || !*reference->symbol))
+        reference = NULL;
+    bc_flow flow = bc_instruction_flow(decoded);
+    bool jumps = flow == BC_FLOW_BRANCH || flow == BC_FLOW_JUMP;
+    uint32_t target = jumps ? state->targets[block][flow == BC_FLOW_JUMP] : BC_NONE;
+    char *operand = strrchr(text, ' ');
+    bool replace = operand && (jumps || flow == BC_FLOW_CALL);
+    if (replace && (reference || target != BC_NONE))
+        *operand = '\0';
+    if (!reference)
+        return text_format(replace && target != BC_NONE ? "%s B%u" : "%s", text, target);
+    char *name = readable_name(reference->symbol);
+    char *full = text_format(reference->addend ? "%s%s%s%+lld" : "%s%s%s", text,
+                             replace ? " " : "  # ", name, (long long)reference->addend);
+    free(name);
+    return full;
+}
+
+static void list_block(lister *state, uint32_t block)
+{
+    const costed_function *function = state->function;
+    const bc_record *record = &function->record;
+    listing *list = &state->list;
+    size_t count =
+        bc_record_decode(function->table, record, &block, 1, state->decoded, record->code_size);
+    list->instructions = reserve(list->instructions, &list->capacity, list->count + count,
+                                 sizeof(listed_instruction));
+    uint32_t offset = record->blocks[block].offset;
+    for (size_t i = 0; i < count; offset += state->decoded[i++].length) {
+        char form[BC_FORM_NAME_SIZE];
+        list->instructions[list->count++] = (listed_instruction){
+            .block = block,
+            .offset = offset,
+            .text = describe(state, block, offset, &state->decoded[i]),
+            .cycles = function->cost.blocks[block].cycles / (double)count,
+            .unknown = !bc_instruction_form(&state->decoded[i], form),
+        };
+    }
+    state->firsts[block + 1] = list->count;
+}
+
+/* What an instruction adds to the bound that limits its code. Never 0. */
+static double blame(const bc_step *step, bc_bound bottleneck, size_t busiest)
+{
+    double floor = 0.01;
+    if (bottleneck == BC_BOUND_RECURRENCE)
+        return floor + (step->critical ? step->chain_cycles : 0);
+    return floor + (bottleneck == BC_BOUND_RESOURCES ? step->resources[busiest] : step->micro_ops);
+}
+
+static size_t busiest_resource(const bc_step *steps, size_t count)
+{
+    double loads[BC_MAX_RESOURCES] = {0};
+    size_t busiest = 0;
+    for (size_t resource = 0; resource < BC_MAX_RESOURCES; resource++) {
+        for (size_t i = 0; i < count; i++)
+            loads[resource] += steps[i].resources[resource];
+        busiest = loads[resource] > loads[busiest] ? resource : busiest;
+    }
+    return busiest;
+}
+
+/* Shares each block's cycles among its instructions, by their part in the path's bottleneck. */
+static void share_cycles(lister *state, const uint32_t *path, size_t length, bc_mode mode)
+{
+    const costed_function *function = state->function;
+    size_t count = bc_record_decode(function->table, &function->record, path, length, state->decoded,
+                                    function->record.code_size);
+    bc_step *steps = allocate(count, sizeof *steps);
+    bc_cost cost;
+    if (bc_explain(function->table, state->decoded, count, &(bc_options){.mode = mode}, &cost,
+                   steps) != BC_OK)
+        count = 0;
+    size_t busiest = busiest_resource(steps, count);
+    for (size_t at = 0, done = 0; at < length; at++) {
+        listed_instruction *listed = state->list.instructions + state->firsts[path[at]];
+        size_t size = state->firsts[path[at] + 1] - state->firsts[path[at]];
+        if (size > count - done)
+            break;
+        double total = 0;
+        for (size_t i = 0; i < size; i++)
+            total += blame(&steps[done + i], cost.bottleneck, busiest);
+        for (size_t i = 0; i < size; i++, done++) {
+            listed[i].cycles = function->cost.blocks[path[at]].cycles *
+                               blame(&steps[done], cost.bottleneck, busiest) / total;
+            listed[i].critical = steps[done].critical && cost.bottleneck == BC_BOUND_RECURRENCE;
+        }
+    }
+    free(steps);
+}
+
+listing list_function(const costed_function *function, bool snippet, assembly_syntax syntax)
+{
+    const bc_record *record = &function->record;
+    lister state = {.function = function,
+                    .syntax = syntax,
+                    .firsts = allocate(record->block_count + 1, sizeof(size_t)),
+                    .targets = allocate(record->block_count, sizeof *state.targets),
+                    .decoded = allocate(record->code_size, sizeof(bc_instruction))};
+    for (uint32_t i = 0; i < record->block_count; i++)
+        state.targets[i][0] = state.targets[i][1] = BC_NONE;
+    for (uint32_t i = 0; i < record->edge_count; i++) {
+        const bc_edge *edge = &record->edges[i];
+        if (edge->kind == BC_EDGE_BRANCH || edge->kind == BC_EDGE_JUMP)
+            state.targets[edge->from][edge->kind == BC_EDGE_JUMP] = edge->to;
+    }
+    for (uint32_t i = 0; i < record->block_count; i++) {
+        list_block(&state, i);
+        share_cycles(&state, &i, 1, snippet ? BC_MODE_AUTO : BC_MODE_ONCE);
+    }
+    for (uint32_t i = 0; i < function->cost.loop_count; i++) {
+        const bc_loop_cost *loop = &function->cost.loops[i];
+        if (loop->innermost)
+            share_cycles(&state, loop->path, loop->path_length, BC_MODE_LOOP);
+    }
+    free(state.firsts);
+    free(state.targets);
+    free(state.decoded);
+    return state.list;
+}
+
+void listing_free(listing *list)
+{
+    for (size_t i = 0; i < list->count; i++)
+        free(list->instructions[i].text);
+    free(list->instructions);
+}
+
+size_t unknown_forms(const costed_function *function, char **forms, size_t most)
+{
+    const bc_record *record = &function->record;
+    bc_instruction *decoded = allocate(record->code_size, sizeof *decoded);
+    size_t found = 0;
+    for (uint32_t block = 0; block < record->block_count; block++) {
+        size_t count =
+            bc_record_decode(function->table, record, &block, 1, decoded, record->code_size);
+        for (size_t i = 0; i < count && found < most; i++) {
+            char form[BC_FORM_NAME_SIZE];
+            bool known = bc_instruction_form(&decoded[i], form);
+            for (size_t earlier = 0; earlier < found; earlier++)
+                known |= !strcmp(forms[earlier], form);
+            if (!known)
+                forms[found++] = allocated(strdup(form));
+        }
+    }
+    free(decoded);
+    return found;
+}

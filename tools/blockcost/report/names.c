@@ -1,0 +1,146 @@
+/* Functions' names: as people read them, as builds share them, and as options match them. */
+#include "blockcost/report/names.h"
+
+#include "common/memory.h"
+
+#include <error.h>
+#include <fnmatch.h>
+#include <libiberty/demangle.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LONGEST_NAME = 16 << 10 };
+
+char *printable(const char *text)
+{
+    char *copy = allocated(strdup(text));
+    for (char *at = copy; *at; at++)
+        if ((unsigned char)*at < ' ' || *at == '\x7f')
+            *at = '?';
+    return copy;
+}
+
+typedef struct demangled {
+    jmp_buf too_long;
+    size_t length;
+    char text[LONGEST_NAME];
+} demangled;
+
+/* Back references let a short symbol stand for an endless name. */
+static void append(const char *part, size_t length, void *context)
+{
+    demangled *name = context;
+    if (length >= LONGEST_NAME - name->length)
+        longjmp(name->too_long, 1);
+    memcpy(name->text + name->length, part, length);
+    name->length += length;
+    name->text[name->length] = '\0';
+}
+
+typedef int demangler(const char *, int, demangle_callbackref, void *);
+
+static bool demangle(demangler *language, const char *symbol, int options, demangled *name)
+{
+    name->length = 0;
+    if (setjmp(name->too_long))
+        return false;
+    return *symbol == '_' && language(symbol, options, append, name) && name->length;
+}
+
+static char *name_with(const char *symbol, int options)
+{
+    demangled name;
+    bool mangled = demangle(rust_demangle_callback, symbol, options, &name) ||
+                   demangle(cplus_demangle_v3_callback, symbol, options, &name);
+    return printable(mangled ? name.text : symbol);
+}
+
+char *readable_name(const char *symbol)
+{
+    return name_with(symbol, DMGL_PARAMS | DMGL_ANSI);
+}
+
+char *stable_name(const char *symbol)
+{
+    static const char *const numbered[] = {".llvm.", ".__uniq.", ".lto_priv."};
+    char *name = allocated(strdup(symbol));
+    for (char *dot = strchr(name, '.'); dot && (dot = strrchr(name, '.')) && dot != name;) {
+        if (!dot[1] || dot[1 + strspn(dot + 1, "0123456789")])
+            break;
+        for (size_t i = 0; i < sizeof numbered / sizeof *numbered; i++) {
+            size_t length = strlen(numbered[i]) - 1;
+            if ((size_t)(dot - name) > length && !strncmp(dot - length, numbered[i], length))
+                dot -= length;
+        }
+        *dot = '\0';
+    }
+    demangled rust;
+    if (!demangle(rust_demangle_callback, name, 0, &rust))
+        return name;
+    free(name);
+    return allocated(strdup(rust.text));
+}
+
+void rules_add(name_rules *rules, char *pattern, double value, bool percent)
+{
+    rules->rules = reserve(rules->rules, &rules->capacity, rules->count + 1, sizeof(name_rule));
+    rules->rules[rules->count++] = (name_rule){allocated(pattern), value, percent, false};
+}
+
+/* "operator[]" is no glob for itself. */
+static bool fits(const char *pattern, const char *text)
+{
+    return !strcmp(pattern, text) || !fnmatch(pattern, text, 0);
+}
+
+static bool fits_path(const char *pattern, const char *path)
+{
+    while (!fits(pattern, path)) {
+        path = strchr(path, '/');
+        if (!path)
+            return false;
+        path++;
+    }
+    return true;
+}
+
+const name_rule *rules_find(const name_rules *rules, const function_names *names)
+{
+    if (!rules->count)
+        return NULL;
+    char *stable = stable_name(names->symbol);
+    char *bare = name_with(stable, 0);
+    const name_rule *found = NULL;
+    for (size_t i = 0; i < rules->count; i++) {
+        name_rule *rule = &rules->rules[i];
+        const char *pattern = rule->pattern;
+        if (strncmp(pattern, "file:", 5) || pattern[5] == ':'
+                ? fits(pattern, names->symbol) || fits(pattern, names->readable) || fits(pattern, bare)
+                : fits_path(pattern + 5, names->file)) {
+            rule->used = true;
+            found = rule;
+        }
+    }
+    free(stable);
+    free(bare);
+    return found;
+}
+
+bool rules_all_used(const name_rules *rules, const char *option)
+{
+    bool used = true;
+    for (size_t i = 0; i < rules->count; i++)
+        if (!rules->rules[i].used) {
+            error(0, 0, "%s '%s' matches no function", option, rules->rules[i].pattern);
+            used = false;
+        }
+    return used;
+}
+
+void rules_free(name_rules *rules)
+{
+    for (size_t i = 0; i < rules->count; i++)
+        free(rules->rules[i].pattern);
+    free(rules->rules);
+}

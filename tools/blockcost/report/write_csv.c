@@ -1,0 +1,40 @@
+/* The report as CSV, one row a function. */
+#include "blockcost/report/report.h"
+
+#include "common/output.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A spreadsheet would run text that starts as a formula does. */
+static void write_field(FILE *out, const char *text, char separator)
+{
+    char *guarded = *text && strchr("=+-@\t\r", *text) ? text_format("'%s", text) : NULL;
+    output_csv_field(out, guarded ? guarded : text);
+    fputc(separator, out);
+    free(guarded);
+}
+
+void write_report_csv(FILE *out, const report *all)
+{
+    fputs("function,cycles,per,bottleneck,cause,loops,cycles_per_source_iteration,assumed_trips,"
+          "instructions,unknown,callees,file,line,symbol,table\n",
+          out);
+    for (size_t i = 0; i < all->shown; i++) {
+        const report_row *row = &all->rows[i];
+        write_field(out, row->name, ',');
+        fprintf(out, "%.2f,%s,%s,", row->cycles, row->snippet ? "iteration" : "call",
+                row->bottleneck);
+        write_field(out, row->cause, ',');
+        fprintf(out, row->loop_cycles > 0 ? "%u,%.3f," : "%u,,", row->loops, row->loop_cycles);
+        if (row->assumed)
+            fprintf(out, "%u", row->trips);
+        fprintf(out, ",%u,%u,%u,", row->instructions, row->unknown, row->callees);
+        write_field(out, row->file, ',');
+        if (row->line)
+            fprintf(out, "%u", row->line);
+        fputc(',', out);
+        write_field(out, row->symbol, ',');
+        write_field(out, bc_table_describe(row->table)->label, '\n');
+    }
+}
