@@ -12,6 +12,8 @@ typedef struct input_function {
     const char *unit;
     bool snippet;  /* one block with no function around it, costed per iteration */
     bool weighted; /* the edges' weights are the compiler's, which machine code does not keep */
+    const char *text; /* what the record was parsed from, or NULL */
+    size_t text_size;
 } input_function;
 
 typedef struct input_options {

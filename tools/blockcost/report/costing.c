@@ -117,6 +117,29 @@ void costed_free(costed_function *function)
     bc_function_cost_free(&function->cost);
 }
 
+static pthread_key_t scratch_key;
+
+static void free_scratch(void *scratch)
+{
+    costed_free(scratch);
+    free(scratch);
+}
+
+static void make_scratch_key(void)
+{
+    pthread_key_create(&scratch_key, free_scratch);
+}
+
+costed_function *thread_scratch(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, make_scratch_key);
+    costed_function *scratch = pthread_getspecific(scratch_key);
+    if (!scratch)
+        pthread_setspecific(scratch_key, scratch = allocate(1, sizeof *scratch));
+    return scratch;
+}
+
 /* The plugin names the translation unit, and the function may be from one of its headers. */
 source_place function_place(const bc_record *record)
 {

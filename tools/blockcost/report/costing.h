@@ -49,6 +49,8 @@ void parse_stored(bc_record *record, text_span text);
 void cost_record(const bc_table *table, const bc_record *record, bool snippet, uint32_t trips,
                  bc_function_cost *cost);
 void costed_free(costed_function *function);
+/* The calling thread's own, whose memory serves one function after another. */
+costed_function *thread_scratch(void);
 
 typedef struct source_place {
     const char *file; /* the record's string; "" if unknown */

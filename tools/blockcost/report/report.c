@@ -44,15 +44,7 @@ typedef struct report_job {
     report all;
     baseline saved;
     pthread_mutex_t lock;
-    pthread_key_t scratch; /* each thread's bc_function_cost */
 } report_job;
-
-static void free_scratch(void *cost)
-{
-    if (cost)
-        bc_function_cost_free(cost);
-    free(cost);
-}
 
 static void free_row(report_row *row)
 {
@@ -64,9 +56,7 @@ static void free_row(report_row *row)
 
 static void summarise(report_job *job, const input_function *function, report_row *row)
 {
-    bc_function_cost *cost = pthread_getspecific(job->scratch);
-    if (!cost)
-        pthread_setspecific(job->scratch, cost = allocate(1, sizeof *cost));
+    bc_function_cost *cost = &thread_scratch()->cost;
     bc_record *record = function->record;
     row->table = settings_table(&job->settings, record->cpu, record->avx512);
     cost_record(row->table, record, function->snippet, row->trips, cost);
@@ -198,10 +188,8 @@ static int run(report_job *job, char *const *paths, size_t count)
 {
     if (job->settings.model.cpu || job->settings.model.table)
         settings_table(&job->settings, "", false);
-    pthread_key_create(&job->scratch, free_scratch);
     input_options options = {consume, job, .parallel = true, .lines = true};
     bool complete = input_read(paths, count, &options);
-    free_scratch(pthread_getspecific(job->scratch));
     if (complete) {
         rules_all_used(&job->settings.function_trips, "--trips");
         rules_all_used(&job->filters, "--filter");

@@ -1,0 +1,22 @@
+/* Why a function's cost changed. Explanations are data; each format renders them. */
+#ifndef DIFF_EXPLAIN_H
+#define DIFF_EXPLAIN_H
+
+#include "blockcost/diff/regions.h"
+
+typedef struct form_change {
+    const char *form;
+    uint32_t counts[2];
+} form_change;
+
+typedef struct explanation {
+    region regions[2]; /* the one that changed most; its `file` is NULL where it has no counterpart */
+    form_change *forms; /* whose counts in it differ, the largest difference first */
+    size_t form_count;
+    char **callees[2]; /* counted with each side; each list ends in NULL */
+} explanation;
+
+explanation *explain_change(const diff_context *context, const balance *weighed);
+void explanation_free(explanation *why);
+
+#endif

@@ -1,0 +1,200 @@
+/* Splits the code that was counted for a side into regions, and notes the decisions in each. */
+#include "blockcost/diff/regions.h"
+
+#include "common/memory.h"
+
+#include <Zydis/Zydis.h>
+#include <stdlib.h>
+#include <string.h>
+
+const char *const decision_names[DECISION_COUNT] = {
+    "vector width", "gathers",  "scatters",  "spills", "reloads", "conditional moves",
+    "branches",     "divisions", "fused multiply-adds", "calls",
+};
+
+/* Of the side's cycles. */
+static const double least_share = 0.005;
+
+typedef struct full_instruction {
+    ZydisDecodedInstruction decoded;
+    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+} full_instruction;
+
+static bool decode(const bc_record *record, uint32_t offset, full_instruction *full)
+{
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, record->code + offset,
+                                               record->code_size - offset, &full->decoded,
+                                               full->operands));
+}
+
+static bool has_frame_pointer(const bc_record *record)
+{
+    static const uint8_t move[] = {0x48, 0x89, 0xe5}; /* mov %rsp, %rbp */
+    return record->code_size &&
+           memmem(record->code, record->code_size < 32 ? record->code_size : 32, move, sizeof move);
+}
+
+/* Scalar code too zeroes and copies whole registers, so only other packed work counts. */
+static uint32_t vector_bits(const full_instruction *full, const char *mnemonic)
+{
+    bool plumbing = strstr(mnemonic, "xor") || strstr(mnemonic, "mov") || strstr(mnemonic, "andp") ||
+                    strstr(mnemonic, "andnp") || strstr(mnemonic, "orp");
+    const char *end = mnemonic + strlen(mnemonic) - 2;
+    bool scalar = mnemonic[*mnemonic == 'v'] != 'p' &&
+                  (!strcmp(end, "ss") || !strcmp(end, "sd") || strstr(mnemonic, "2si"));
+    uint32_t widest = 0;
+    for (int i = 0; i < full->decoded.operand_count_visible && !scalar; i++) {
+        const ZydisDecodedOperand *operand = &full->operands[i];
+        bool counts = !plumbing || operand->type == ZYDIS_OPERAND_TYPE_MEMORY;
+        if (counts && operand->size >= 128 && operand->size > widest)
+            widest = operand->size;
+    }
+    return widest;
+}
+
+static void note_decisions(uint32_t *decisions, const full_instruction *full, bool frame_pointer)
+{
+    const char *mnemonic = ZydisMnemonicGetString(full->decoded.mnemonic);
+    uint32_t bits = vector_bits(full, mnemonic);
+    if (bits > decisions[VECTOR_BITS])
+        decisions[VECTOR_BITS] = bits;
+    decisions[GATHERS] += strstr(mnemonic, "gather") != NULL;
+    decisions[SCATTERS] += strstr(mnemonic, "scatter") != NULL;
+    decisions[DIVISIONS] += strstr(mnemonic, "div") != NULL;
+    decisions[FUSED_MULTIPLY_ADDS] += !strncmp(mnemonic, "vfm", 3) || !strncmp(mnemonic, "vfnm", 4);
+    decisions[CONDITIONAL_MOVES] += full->decoded.meta.category == ZYDIS_CATEGORY_CMOV;
+    decisions[BRANCHES] += full->decoded.meta.category == ZYDIS_CATEGORY_COND_BR;
+    decisions[CALLS] += full->decoded.meta.category == ZYDIS_CATEGORY_CALL;
+    for (int i = 0; i < full->decoded.operand_count_visible; i++) {
+        const ZydisDecodedOperand *operand = &full->operands[i];
+        if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.index ||
+            !(operand->mem.base == ZYDIS_REGISTER_RSP ||
+              (frame_pointer && operand->mem.base == ZYDIS_REGISTER_RBP)))
+            continue;
+        decisions[SPILLS] += (operand->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE) != 0;
+        decisions[RELOADS] += (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ) != 0;
+    }
+}
+
+static void count_form(region *part, const char *form)
+{
+    size_t low = 0;
+    size_t high = part->form_count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(part->forms[middle].form, form) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    if (low == part->form_count || strcmp(part->forms[low].form, form) != 0) {
+        part->forms =
+            reserve(part->forms, &part->form_capacity, part->form_count + 1, sizeof(form_count));
+        memmove(part->forms + low + 1, part->forms + low,
+                (part->form_count++ - low) * sizeof(form_count));
+        part->forms[low].count = 0;
+        memcpy(part->forms[low].form, form, BC_FORM_NAME_SIZE);
+    }
+    part->forms[low].count++;
+}
+
+static void add_block(region *part, const costed_function *costed, uint32_t block,
+                      bc_instruction *decoded)
+{
+    const bc_record *record = &costed->record;
+    size_t count = bc_record_decode(costed->table, record, &block, 1, decoded, record->code_size);
+    bool frame_pointer = has_frame_pointer(record);
+    uint32_t offset = record->blocks[block].offset;
+    for (size_t i = 0; i < count; offset += decoded[i++].length) {
+        char form[BC_FORM_NAME_SIZE] = "";
+        bc_instruction_form(&decoded[i], form);
+        count_form(part, form);
+        full_instruction full;
+        if (decode(record, offset, &full))
+            note_decisions(part->decisions, &full, frame_pointer);
+    }
+}
+
+static void describe(region *part, const costed_function *costed, const bc_loop_cost *loop,
+                     const bc_cost *cost)
+{
+    source_place start = function_place(&costed->record);
+    source_place place = loop ? loop_place(&costed->record, loop) : start;
+    part->file = printable(path_from_here(place.file));
+    part->line = place.line;
+    part->line_in_function = place.line ? llabs((int64_t)place.line - start.line) : -1;
+    part->bottleneck = cost->instructions ? bc_bound_name(cost->bottleneck) : "";
+    part->cause = cost->instructions && cost->cause ? cost->cause : "";
+    part->is_loop = loop;
+    if (!loop)
+        return;
+    part->trips = loop->trips;
+    part->basis = loop->basis;
+    part->width = loop->width;
+    part->cycles_per_source_iteration = loop->cycles_per_source_iteration;
+}
+
+/* The region after the loops' is the code outside them. */
+static void add_part(region_list *list, const costed_function *costed, double frequency, double least)
+{
+    const bc_function_cost *cost = &costed->cost;
+    uint32_t outside = cost->loop_count;
+    region *parts = allocate(outside + 1, sizeof *parts);
+    double penalty = bc_table_describe(costed->table)->mispredict_penalty;
+    const bc_block_cost *dearest = NULL;
+    for (uint32_t i = 0; i < cost->block_count; i++) {
+        const bc_block_cost *block = &cost->blocks[i];
+        region *part = &parts[block->loop == BC_NONE ? outside : block->loop];
+        part->cycles += frequency * block->cycles;
+        part->mispredict_cycles += frequency * block->mispredicts * penalty;
+        if (block->loop == BC_NONE && (!dearest || block->cycles > dearest->cycles))
+            dearest = block;
+    }
+    bc_instruction *decoded = allocate(costed->record.code_size, sizeof *decoded);
+    for (uint32_t i = 0; i < cost->block_count; i++) {
+        const bc_block_cost *block = &cost->blocks[i];
+        region *part = &parts[block->loop == BC_NONE ? outside : block->loop];
+        if (part->cycles > least && frequency * block->cycles > part->cycles * least_share / 10)
+            add_block(part, costed, i, decoded);
+    }
+    free(decoded);
+    for (uint32_t i = 0; i <= outside; i++) {
+        if (!(parts[i].cycles > least))
+            continue;
+        const bc_loop_cost *loop = i < outside ? &cost->loops[i] : NULL;
+        describe(&parts[i], costed, loop, loop ? &loop->cost : &dearest->cost);
+        parts[i].entries = frequency * (loop ? loop->entries : 1);
+        list->regions = reserve(list->regions, &list->capacity, list->count + 1, sizeof(region));
+        list->regions[list->count++] = parts[i];
+    }
+    free(parts);
+}
+
+static int compare_regions(const void *left, const void *right)
+{
+    double first = ((const region *)left)->cycles;
+    double second = ((const region *)right)->cycles;
+    return (first < second) - (first > second);
+}
+
+region_list find_regions(const diff_context *context, const side_total *total)
+{
+    region_list list = {0};
+    costed_function *costed = thread_scratch();
+    for (size_t i = 0; i < total->part_count; i++) {
+        const counted_part *part = &total->parts[i];
+        cost_under(context, part->function, part->under, costed);
+        add_part(&list, costed, part->frequency, total->cycles * least_share);
+    }
+    if (list.count)
+        qsort(list.regions, list.count, sizeof(region), compare_regions);
+    return list;
+}
+
+void region_free(region *part)
+{
+    free(part->file);
+    free(part->forms);
+}
