@@ -61,9 +61,10 @@ static assembly_style style_of(const input_source *source)
         text_span word = text_take_word(&rest);
         style.from_gcc |= (text_equals(word, ".ident") && text_starts(rest, "\"GCC:")) ||
                           (!text_contains(line, "\"") && text_contains(line, " PTR "));
-        style.has_lines |= text_equals(word, ".loc") ||
-                           (text_equals(word, ".file") && rest.size && isdigit((uint8_t)*rest.start));
-        style.names_syntax |= text_equals(word, ".intel_syntax") || text_equals(word, ".att_syntax");
+        style.has_lines |= text_equals(word, ".loc") || (text_equals(word, ".file") && rest.size &&
+                                                         isdigit((uint8_t)*rest.start));
+        style.names_syntax |=
+            text_equals(word, ".intel_syntax") || text_equals(word, ".att_syntax");
         style.looks_att |= !text_contains(line, "\"") && text_contains(line, "%");
     }
     return style;
@@ -96,8 +97,8 @@ static bool end_region(annotator *state, text_span name, size_t line)
 {
     for (size_t i = state->open_count; i-- > 0;) {
         open_region *region = &state->open[i];
-        if (name.size &&
-            (name.size != region->name.size || memcmp(name.start, region->name.start, name.size) != 0))
+        if (name.size && (name.size != region->name.size ||
+                          memcmp(name.start, region->name.start, name.size) != 0))
             continue;
         fprintf(state->out, "; \"" REGION_END "%zu\":", region->number);
         memmove(region, region + 1, (--state->open_count - i) * sizeof *region);
@@ -160,8 +161,9 @@ bool read_assembly(const input_source *source)
 {
     char *text = NULL;
     size_t size = 0;
-    annotator state = {
-        .source = source, .style = style_of(source), .out = allocated(open_memstream(&text, &size))};
+    annotator state = {.source = source,
+                       .style = style_of(source),
+                       .out = allocated(open_memstream(&text, &size))};
     bool sound = annotate(&state);
     allocated(fclose(state.out) ? NULL : text);
     sound = sound && assemble(source, (text_span){text, size}, state.style.from_gcc);

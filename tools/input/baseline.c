@@ -45,8 +45,9 @@ void baseline_add(baseline *saved, const input_function *function)
     const char *unit = path_from_here(function->unit);
     baseline_line line = {
         .name = allocated(strdup(bare.name)),
-        .text = text_format("%s %s %.*s\n", record_as_text(&bare).start,
-                            function->snippet ? "snippet" : origin, (int)strcspn(unit, "\r\n"), unit),
+        .text =
+            text_format("%s %s %.*s\n", record_as_text(&bare).start,
+                        function->snippet ? "snippet" : origin, (int)strcspn(unit, "\r\n"), unit),
         .shape = bare.linkage == BC_LINKAGE_WEAK ? record_shape(&bare) : 0,
     };
     bc_record_free(&bare);
@@ -126,7 +127,8 @@ bool read_baseline(const input_source *source)
         if (!line.size || *line.start == '#')
             continue;
         if (text_starts(line, "<<<<<<<"))
-            sound = source_fail(source, lines.number, "the baseline has an unresolved merge conflict");
+            sound =
+                source_fail(source, lines.number, "the baseline has an unresolved merge conflict");
         else if (!open && text_take(&line, BASELINE_HEADER))
             sound = open = text_equals(line, BASELINE_VERSION) ||
                            source_fail(source, lines.number,
@@ -134,7 +136,8 @@ bool read_baseline(const input_source *source)
                                        "version " BASELINE_VERSION,
                                        (int)line.size, line.start);
         else if (!open)
-            sound = source_fail(source, lines.number, "expected '" BASELINE_HEADER " " BASELINE_VERSION "'");
+            sound = source_fail(source, lines.number,
+                                "expected '" BASELINE_HEADER " " BASELINE_VERSION "'");
         else if (text_equals(line, "end"))
             open = false;
         else

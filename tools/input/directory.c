@@ -64,7 +64,8 @@ bool list_directory(const char *path, directory_listing *listing)
 {
     *listing = (directory_listing){.kind = KIND_FOREIGN};
     char *roots[] = {(char *)path, NULL};
-    FTS *tree = allocated(fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names));
+    FTS *tree =
+        allocated(fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names));
     bool sound = true;
     for (FTSENT *entry; (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_F) {

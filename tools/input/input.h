@@ -10,8 +10,8 @@ typedef struct input_function {
     /* The translation unit, within which local names are unique: a path below the directory that
      * was given, an archive's member or a linked file's source. "#2" ends a repeated name. */
     const char *unit;
-    bool snippet;  /* one block with no function around it, costed per iteration */
-    bool weighted; /* the edges' weights are the compiler's, which machine code does not keep */
+    bool snippet;     /* one block with no function around it, costed per iteration */
+    bool weighted;    /* the edges' weights are the compiler's, which machine code does not keep */
     const char *text; /* what the record was parsed from, or NULL */
     size_t text_size;
 } input_function;

@@ -11,8 +11,8 @@ enum { SAMPLE = 64 << 10 };
 
 static bool is_ir(text_span line)
 {
-    static const char *const starts[] = {"; ModuleID", "source_filename", "target datalayout",
-                                         "target triple", "define ", "declare "};
+    static const char *const starts[] = {"; ModuleID",    "source_filename", "target datalayout",
+                                         "target triple", "define ",         "declare "};
     for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
         if (text_starts(line, starts[i]))
             return true;

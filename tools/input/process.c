@@ -63,7 +63,8 @@ static void limit(pid_t child, size_t input_size)
 
 process_result process_run(char *const *arguments, text_span input)
 {
-    int files[] = {memory_file(input.start, input.size), memory_file(NULL, 0), memory_file(NULL, 0)};
+    int files[] = {memory_file(input.start, input.size), memory_file(NULL, 0),
+                   memory_file(NULL, 0)};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int i = 0; i < 3; i++)
@@ -117,9 +118,11 @@ static size_t take_place(text_span *message)
 bool process_report(const input_source *source, const process_result *result, const char *job)
 {
     if (result->cause)
-        return source_fail(source, 0, "cannot %s it without blockcost-llvm, which is built with LLVM: %s",
-                           job, strerror(result->cause));
-    text_lines lines = text_lines_of(result->messages ? result->messages : "", result->messages_size);
+        return source_fail(source, 0,
+                           "cannot %s it without blockcost-llvm, which is built with LLVM: %s", job,
+                           strerror(result->cause));
+    text_lines lines =
+        text_lines_of(result->messages ? result->messages : "", result->messages_size);
     for (text_span message; text_next_line(&lines, &message);) {
         size_t line = take_place(&message);
         if (message.size && !text_starts(message, "Assembler messages") &&

@@ -8,7 +8,7 @@
 
 typedef struct process_result {
     bool succeeded;
-    int cause;  /* why it did not start, as errno; or 0 */
+    int cause; /* why it did not start, as errno; or 0 */
     char *output, *messages;
     size_t output_size, messages_size;
 } process_result;

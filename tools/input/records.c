@@ -22,8 +22,9 @@ static bool deliver_batch(void *context, size_t batch)
             break;
         }
         char *unit = item->unit.size ? allocated(strndup(item->unit.start, item->unit.size)) : NULL;
-        source_deliver(queue->source, &(input_function){&record, unit ? unit : queue->source->unit,
-                                                        item->snippet, item->weighted, item->text.start, item->text.size});
+        source_deliver(queue->source,
+                       &(input_function){&record, unit ? unit : queue->source->unit, item->snippet,
+                                         item->weighted, item->text.start, item->text.size});
         free(unit);
     }
     bc_record_free(&record);
@@ -32,9 +33,9 @@ static bool deliver_batch(void *context, size_t batch)
 
 static void flush(record_queue *queue)
 {
-    queue->failed = queue->failed || !source_each(queue->source->options,
-                                                  (queue->count + BATCH - 1) / BATCH, deliver_batch,
-                                                  queue);
+    queue->failed =
+        queue->failed || !source_each(queue->source->options, (queue->count + BATCH - 1) / BATCH,
+                                      deliver_batch, queue);
     queue->count = 0;
 }
 
@@ -71,8 +72,8 @@ uint64_t record_shape(const bc_record *record)
     }
     for (uint32_t i = 0; i < record->site_count; i++) {
         const bc_site *site = &record->sites[i];
-        uint64_t fields[] = {site->block, site->unpredictable, site->executed, site->taken,
-                             site->mispredicted, record->calls};
+        uint64_t fields[] = {site->block, site->unpredictable, site->executed,
+                             site->taken, site->mispredicted,  record->calls};
         hash = XXH3_64bits_withSeed(fields, sizeof fields, hash);
     }
     return hash;

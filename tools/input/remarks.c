@@ -6,7 +6,7 @@
 typedef struct remark_reader {
     record_queue queue;
     text_lines lines;
-    bool open;    /* a remark has begun, and not ended */
+    bool open; /* a remark has begun, and not ended */
     bool ours, uncosted;
     text_span function;
 } remark_reader;

@@ -104,8 +104,8 @@ static bool other_side_calls_a_loop(const diff_context *context, const ledger *b
     return false;
 }
 
-static void count_part(const diff_context *context, ledger *book, balance *result, counted_part part,
-                       double sites)
+static void count_part(const diff_context *context, ledger *book, balance *result,
+                       counted_part part, double sites)
 {
     const function_summary *summary = summary_of(context, part.function, part.under);
     side_total *total = &result->sides[part.function->side];
@@ -128,8 +128,9 @@ static void settle(const diff_context *context, ledger *book, account *entry, ba
     if (summary_of(context, part.function, part.under)->assumed &&
         result->sides[!side].part_count == 1 &&
         !other_side_calls_a_loop(context, book, side, part.under)) {
-        uint32_t bound = bound_passed(context, caller->function, result->sides[!side].parts[0].function,
-                                      part.function->symbol, part.under);
+        uint32_t bound =
+            bound_passed(context, caller->function, result->sides[!side].parts[0].function,
+                         part.function->symbol, part.under);
         part.under.trips = bound ? bound : part.under.trips;
     }
     count_part(context, book, result, part, sites > 1 ? sites : 1);

@@ -54,7 +54,8 @@ static uint32_t new_length(const function_summary *caller, const function_summar
     bool taken[KNOWN_LOOPS] = {0};
     for (size_t i = 0; i < KNOWN_LOOPS; i++) {
         size_t j = 0;
-        while (j < KNOWN_LOOPS && (taken[j] || caller->known_lengths[j] != inlined->known_lengths[i]))
+        while (j < KNOWN_LOOPS &&
+               (taken[j] || caller->known_lengths[j] != inlined->known_lengths[i]))
             j++;
         if (j == KNOWN_LOOPS)
             return inlined->known_lengths[i];

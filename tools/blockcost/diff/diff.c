@@ -68,8 +68,10 @@ static const bc_table *choose_table(diff_job *job)
 static bool is_meaningful(const diff_job *job, const diff_result *result)
 {
     if (result->unnamed && !result->common_named)
-        error(0, 0, "%s is stripped, so its changed functions cannot be matched; compare builds "
-                    "with symbols", job->paths[HEAD]);
+        error(0, 0,
+              "%s is stripped, so its changed functions cannot be matched; compare builds "
+              "with symbols",
+              job->paths[HEAD]);
     else if (!result->common)
         error(0, 0, "%s and %s have no function in common%s", job->paths[BASE], job->paths[HEAD],
               result->totals[IGNORED] ? " that is not ignored" : "");

@@ -56,9 +56,9 @@ typedef struct diff_result {
     size_t count;
     size_t totals[VERDICT_COUNT];
     size_t common, common_named; /* functions on both sides */
-    size_t unweighed; /* compared without branch weights */
-    size_t unknown;   /* changed functions with instructions that the table lacks */
-    size_t unnamed;   /* functions without a symbol whose code is new */
+    size_t unweighed;            /* compared without branch weights */
+    size_t unknown;              /* changed functions with instructions that the table lacks */
+    size_t unnamed;              /* functions without a symbol whose code is new */
     const char *table;
     const gate *rules;
 } diff_result;

@@ -41,8 +41,8 @@ static double overlap(const region *first, const region *second)
 
 static double likeness(const region *first, const region *second, double total)
 {
-    bool same_line = first->line_in_function >= 0 &&
-                     first->line_in_function == second->line_in_function;
+    bool same_line =
+        first->line_in_function >= 0 && first->line_in_function == second->line_in_function;
     double shared = overlap(first, second);
     bool unchanged = shared == 1 && fabs(first->cycles - second->cycles) <= 0.02 * first->cycles;
     return 8 * unchanged + 4 * (first->is_loop == second->is_loop) + same_line + shared +
@@ -153,8 +153,8 @@ explanation *explain_change(const diff_context *context, const balance *weighed)
             region_free(&lists[side].regions[i]);
         free(lists[side].regions);
     }
-    why->forms =
-        allocate(why->regions[BASE].form_count + why->regions[HEAD].form_count, sizeof(form_change));
+    why->forms = allocate(why->regions[BASE].form_count + why->regions[HEAD].form_count,
+                          sizeof(form_change));
     each_form(&why->regions[BASE], &why->regions[HEAD], keep_if_changed, why);
     qsort(why->forms, why->form_count, sizeof(form_change), compare_changes);
     return why;

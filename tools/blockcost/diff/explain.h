@@ -10,7 +10,8 @@ typedef struct form_change {
 } form_change;
 
 typedef struct explanation {
-    region regions[2]; /* the one that changed most; its `file` is NULL where it has no counterpart */
+    region
+        regions[2]; /* the one that changed most; its `file` is NULL where it has no counterpart */
     form_change *forms; /* whose counts in it differ, the largest difference first */
     size_t form_count;
     char **callees[2]; /* counted with each side; each list ends in NULL */

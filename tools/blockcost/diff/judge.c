@@ -35,7 +35,8 @@ size_t failure_count(const diff_result *result)
 
 static bool exceeds(const gate *rules, const change *item, double from, double to)
 {
-    double threshold = item->budget && item->budget->percent ? item->budget->value : rules->threshold;
+    double threshold =
+        item->budget && item->budget->percent ? item->budget->value : rules->threshold;
     double least = item->functions[HEAD]->snippet ? 0 : default_least_cycles;
     if (rules->least_cycles >= 0)
         least = rules->least_cycles;
@@ -117,7 +118,8 @@ static void judge(const judging *job, change *item)
 {
     const gate *rules = job->rules;
     const diff_function *function = item->functions[item->functions[HEAD] ? HEAD : BASE];
-    bool by_name = rules->budgets.count || rules->ignores.count || rules->settings.function_trips.count;
+    bool by_name =
+        rules->budgets.count || rules->ignores.count || rules->settings.function_trips.count;
     char *readable = by_name ? readable_name(function->symbol) : NULL;
     function_names names = {function->symbol, readable, function->file};
     item->under.trips = settings_trips(&rules->settings, &names);
@@ -153,7 +155,8 @@ static bool is_repeat(const diff_result *result, const change *item, int side)
     const diff_function *function = item->functions[side];
     for (size_t i = result->count; i-- > 0 && function->linkage == BC_LINKAGE_WEAK;) {
         const change *earlier = &result->changes[i];
-        if (!earlier->functions[side] || strcmp(earlier->functions[side]->symbol, function->symbol) != 0)
+        if (!earlier->functions[side] ||
+            strcmp(earlier->functions[side]->symbol, function->symbol) != 0)
             break;
         if (shape_on(earlier, BASE) == shape_on(item, BASE) &&
             shape_on(earlier, HEAD) == shape_on(item, HEAD))
@@ -202,7 +205,8 @@ static int compare_changes(const void *left, const void *right)
 diff_result judge_sides(const diff_context *context, const gate *rules)
 {
     diff_result result = {
-        .changes = allocate(context->sides[BASE].count + context->sides[HEAD].count, sizeof(change)),
+        .changes =
+            allocate(context->sides[BASE].count + context->sides[HEAD].count, sizeof(change)),
         .table = bc_table_describe(context->table)->label,
         .rules = rules};
     judging job = {context, rules, &result, false};
@@ -245,7 +249,8 @@ static bool describe(void *context, size_t index)
     item->line = place.line;
     if (!item->functions[!side]) {
         item->cycles[side] = summary_of(job->context, item->functions[side], item->under)->cycles;
-    } else if (item->explained && item->cycles[BASE] + item->short_cycles[BASE] != item->cycles[HEAD] + item->short_cycles[HEAD]) {
+    } else if (item->explained && item->cycles[BASE] + item->short_cycles[BASE] !=
+                                      item->cycles[HEAD] + item->short_cycles[HEAD]) {
         conditions under = item->under;
         under.trips = item->verdict == SLOWER_WHEN_SHORT ? SHORT_TRIPS : under.trips;
         balance weighed;

@@ -54,7 +54,8 @@ static bool has_file(matcher *state, int side, const char *file)
         qsort((void *)state->files[side], all->count, sizeof(char *), compare_texts);
     }
     const char *name = basename(file);
-    return bsearch((void *)&name, (void *)state->files[side], all->count, sizeof(char *), compare_texts);
+    return bsearch((void *)&name, (void *)state->files[side], all->count, sizeof(char *),
+                   compare_texts);
 }
 
 /* Statics of two files are strangers, unless the one file was renamed to the other. */
@@ -164,7 +165,8 @@ static bool is_large(const name_group *group)
     return group->counts[BASE] * group->counts[HEAD] > (size_t)SLICE * SLICE;
 }
 
-/* Which units hold a copy of an inline function is an accident, and a baseline keeps one of each. */
+/* Which units hold a copy of an inline function is an accident, and a baseline keeps one of each.
+ */
 static void match_spare_copies(const name_group *spare, const name_group *all)
 {
     for (int side = BASE; side <= HEAD; side++)
@@ -174,7 +176,8 @@ static void match_spare_copies(const name_group *spare, const name_group *all)
                 diff_function *other = all->members[!side][j];
                 if (strcmp(other->symbol, copy->symbol) != 0)
                     continue;
-                if (!copy->partner || other->shape == copy->shape || other->size > copy->partner->size)
+                if (!copy->partner || other->shape == copy->shape ||
+                    other->size > copy->partner->size)
                     copy->partner = other;
                 if (other->shape == copy->shape)
                     break;
@@ -193,16 +196,17 @@ static void match_group(matcher *state, const name_group *all)
     }
     name_group group = *all;
     for (int side = BASE; side <= HEAD; side++)
-        group.members[side] =
-            (diff_function **)memcpy(allocate(all->counts[side], sizeof(diff_function *)),
-                                     (void *)all->members[side], all->counts[side] * sizeof(diff_function *));
+        group.members[side] = (diff_function **)memcpy(
+            allocate(all->counts[side], sizeof(diff_function *)), (void *)all->members[side],
+            all->counts[side] * sizeof(diff_function *));
     bool unnamed = is_unnamed(all->members[BASE][0]);
     if (is_large(&group) && !unnamed)
         match_equal(&group, compare_units);
     if (is_large(&group) || unnamed)
         match_equal(&group, compare_shapes);
     /* What is still too large is taken a slice at a time. */
-    for (size_t at = 0; !unnamed && at < group.counts[BASE] && at < group.counts[HEAD]; at += SLICE) {
+    for (size_t at = 0; !unnamed && at < group.counts[BASE] && at < group.counts[HEAD];
+         at += SLICE) {
         name_group slice = group;
         for (int side = BASE; side <= HEAD; side++) {
             slice.members[side] += at;
@@ -244,7 +248,8 @@ void match_sides(diff_side sides[2])
         name_group group = {0};
         for (int side = BASE; side <= HEAD; side++) {
             group.members[side] = sides[side].functions + at[side];
-            for (; at[side] < sides[side].count && !strcmp(sides[side].functions[at[side]]->key, key);
+            for (;
+                 at[side] < sides[side].count && !strcmp(sides[side].functions[at[side]]->key, key);
                  at[side]++)
                 group.counts[side]++;
         }

@@ -8,8 +8,10 @@
 #include <string.h>
 
 const char *const decision_names[DECISION_COUNT] = {
-    "vector width", "gathers",  "scatters",  "spills", "reloads", "conditional moves",
-    "branches",     "divisions", "fused multiply-adds", "calls",
+    "vector width", "gathers",   "scatters",
+    "spills",       "reloads",   "conditional moves",
+    "branches",     "divisions", "fused multiply-adds",
+    "calls",
 };
 
 /* Of the side's cycles. */
@@ -39,8 +41,9 @@ static bool has_frame_pointer(const bc_record *record)
 /* Scalar code too zeroes and copies whole registers, so only other packed work counts. */
 static uint32_t vector_bits(const full_instruction *full, const char *mnemonic)
 {
-    bool plumbing = strstr(mnemonic, "xor") || strstr(mnemonic, "mov") || strstr(mnemonic, "andp") ||
-                    strstr(mnemonic, "andnp") || strstr(mnemonic, "orp");
+    bool plumbing = strstr(mnemonic, "xor") || strstr(mnemonic, "mov") ||
+                    strstr(mnemonic, "andp") || strstr(mnemonic, "andnp") ||
+                    strstr(mnemonic, "orp");
     const char *end = mnemonic + strlen(mnemonic) - 2;
     bool scalar = mnemonic[*mnemonic == 'v'] != 'p' &&
                   (!strcmp(end, "ss") || !strcmp(end, "sd") || strstr(mnemonic, "2si"));
@@ -137,7 +140,8 @@ static void describe(region *part, const costed_function *costed, const bc_loop_
 }
 
 /* The region after the loops' is the code outside them. */
-static void add_part(region_list *list, const costed_function *costed, double frequency, double least)
+static void add_part(region_list *list, const costed_function *costed, double frequency,
+                     double least)
 {
     const bc_function_cost *cost = &costed->cost;
     uint32_t outside = cost->loop_count;

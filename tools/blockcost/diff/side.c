@@ -17,7 +17,8 @@ static uint64_t hash_text(const char *text, uint64_t seed)
 /* An address is no name to match by. */
 static char *key_of(const char *symbol)
 {
-    return stable_name(strncmp(symbol, UNNAMED_PREFIX, strlen(UNNAMED_PREFIX)) ? symbol : UNNAMED_PREFIX);
+    return stable_name(strncmp(symbol, UNNAMED_PREFIX, strlen(UNNAMED_PREFIX)) ? symbol
+                                                                               : UNNAMED_PREFIX);
 }
 
 uint64_t identity_of_name(const char *symbol)
@@ -46,11 +47,13 @@ static void consume(void *context, const input_function *input)
     if (side->saved)
         baseline_add(side->saved, input);
     bc_record *record = input->record;
-    text_span text = input->text ? (text_span){input->text, input->text_size} : record_as_text(record);
+    text_span text =
+        input->text ? (text_span){input->text, input->text_size} : record_as_text(record);
     const char *file = path_from_here(record->file);
     const char *unit = path_from_here(input->unit);
-    diff_function *function = allocated(malloc(sizeof *function + text.size + strlen(record->name) +
-                                               strlen(file) + strlen(unit) + strlen(record->cpu) + 4));
+    diff_function *function =
+        allocated(malloc(sizeof *function + text.size + strlen(record->name) + strlen(file) +
+                         strlen(unit) + strlen(record->cpu) + 4));
     char *end = mempcpy(function + 1, text.start, text.size);
     *function = (diff_function){.key = key_of(record->name),
                                 .record = {(const char *)(function + 1), text.size},
@@ -67,8 +70,9 @@ static void consume(void *context, const input_function *input)
     function->unit = append(&end, unit);
     function->cpu = append(&end, record->cpu);
     for (uint32_t i = 0; i < record->reference_count; i++)
-        function->references = hash_text(record->references[i].symbol,
-                                         function->references + (uint64_t)record->references[i].addend);
+        function->references =
+            hash_text(record->references[i].symbol,
+                      function->references + (uint64_t)record->references[i].addend);
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);
     side->functions = (diff_function **)reserve((void *)side->functions, &side->capacity,

@@ -97,7 +97,8 @@ const function_summary *summary_of(const diff_context *context, diff_function *f
 void summaries_free(const diff_side *side)
 {
     for (size_t i = 0; i < side->count; i++)
-        for (function_summary *summary = side->functions[i]->summaries, *next; summary; summary = next) {
+        for (function_summary *summary = side->functions[i]->summaries, *next; summary;
+             summary = next) {
             next = summary->next;
             free(summary);
         }

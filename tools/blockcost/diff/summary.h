@@ -29,7 +29,8 @@ typedef struct function_summary {
     double cycles;
     bool assumed;
     double assumed_iterations; /* source iterations per call, of loops with unknown bounds */
-    uint32_t known_lengths[KNOWN_LOOPS]; /* source iterations of the dearest loops of fixed length */
+    uint32_t
+        known_lengths[KNOWN_LOOPS]; /* source iterations of the dearest loops of fixed length */
     uint32_t unknown;
     size_t call_count;
     call_total calls[]; /* by identity */

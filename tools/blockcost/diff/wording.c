@@ -10,8 +10,8 @@
 enum { MOST_FORMS = 8, MOST_CALLEES = 4 };
 
 const char *const verdict_names[VERDICT_COUNT] = {
-    "slower", "over budget", "not comparable", "slower when short", "faster", "within limits",
-    "added",  "removed",     "ignored",        "unchanged",
+    "slower",        "over budget", "not comparable", "slower when short", "faster",
+    "within limits", "added",       "removed",        "ignored",           "unchanged",
 };
 
 typedef struct sentence {
@@ -146,8 +146,8 @@ static void put_decisions(FILE *out, const region *base, const region *head)
         }
     }
     if (base->is_loop && head->is_loop && base->width != head->width)
-        fprintf(out, "%ssource iterations per trip %g -> %g", count++ ? "; " : "decisions: ",
-                base->width, head->width);
+        fprintf(out, "%ssource iterations per trip %g -> %g",
+                count++ ? "; " : "decisions: ", base->width, head->width);
     if (count)
         fputc('\n', out);
     if (base->mispredict_cycles != head->mispredict_cycles)
@@ -209,7 +209,8 @@ char *word_reasons(const change *item)
         put_callees(out, why->callees[BASE], BASE);
         put_callees(out, why->callees[HEAD], HEAD);
     }
-    if (why && item->verdict == FASTER && item->short_cycles[HEAD] > item->short_cycles[BASE] * 1.05) {
+    if (why && item->verdict == FASTER &&
+        item->short_cycles[HEAD] > item->short_cycles[BASE] * 1.05) {
         fprintf(out, "at %d trips: ", SHORT_TRIPS);
         put_change(out, item->short_cycles);
         fputc('\n', out);
@@ -230,7 +231,8 @@ char *word_summary(const diff_result *result)
             settings_trips(&result->rules->settings, NULL));
     for (int kind = 0, count = 0; kind < VERDICT_COUNT; kind++)
         if (result->totals[kind])
-            fprintf(out, "%s %zu %s", count++ ? "," : ":", result->totals[kind], verdict_names[kind]);
+            fprintf(out, "%s %zu %s", count++ ? "," : ":", result->totals[kind],
+                    verdict_names[kind]);
     fputc('.', out);
     return finish(&words);
 }
@@ -243,7 +245,8 @@ char *word_notes(const diff_result *result)
         fprintf(out, "Compared without branch weights or profiles, which only one side has: %zu.\n",
                 result->unweighed);
     if (result->unknown)
-        fprintf(out, "Changed, and with instructions that the table lacks: %zu.\n", result->unknown);
+        fprintf(out, "Changed, and with instructions that the table lacks: %zu.\n",
+                result->unknown);
     if (result->unnamed)
         fprintf(out, "New or changed without a symbol, so compared only through callers: %zu.\n",
                 result->unnamed);

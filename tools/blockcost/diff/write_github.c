@@ -46,7 +46,8 @@ void write_diff_github(FILE *out, const diff_result *result)
     for (size_t i = 0; i < result->count; i++) {
         const change *item = &result->changes[i];
         if (item->shown && item->verdict < FASTER)
-            write_change(out, item, verdict_fails(result->rules, item->verdict) ? "error" : "warning");
+            write_change(out, item,
+                         verdict_fails(result->rules, item->verdict) ? "error" : "warning");
     }
     char *notes = word_notes(result);
     char *summary = word_summary(result);

@@ -35,7 +35,8 @@ static int write_change(FILE *out, const change *item)
     char *reasons = word_reasons(item);
     if (*reasons) {
         size += fprintf(out, "  ```text\n");
-        for (char *rest = NULL, *line = strtok_r(reasons, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+        for (char *rest = NULL, *line = strtok_r(reasons, "\n", &rest); line;
+             line = strtok_r(NULL, "\n", &rest))
             size += fprintf(out, "  %.*s\n", LONGEST_LINE, line);
         size += fprintf(out, "  ```\n");
     }
@@ -49,8 +50,8 @@ void write_diff_markdown(FILE *out, const diff_result *result)
 {
     char *summary = word_summary(result);
     char *notes = word_notes(result);
-    int size = fprintf(out, "### blockcost: %s\n\n%s\n%s", failure_count(result) ? "failed" : "passed",
-                       summary, notes);
+    int size = fprintf(out, "### blockcost: %s\n\n%s\n%s",
+                       failure_count(result) ? "failed" : "passed", summary, notes);
     free(summary);
     free(notes);
     for (size_t first = 0; first < result->count;) {

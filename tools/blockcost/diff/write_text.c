@@ -11,7 +11,8 @@ static void write_change(FILE *out, const change *item)
     fprintf(out, "%s: %s  %s%s%s\n", verdict_names[item->verdict], item->name, amount,
             *place ? "  " : "", place);
     char *reasons = word_reasons(item);
-    for (char *rest = NULL, *line = strtok_r(reasons, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest))
+    for (char *rest = NULL, *line = strtok_r(reasons, "\n", &rest); line;
+         line = strtok_r(NULL, "\n", &rest))
         fprintf(out, "    %s\n", line);
     free(reasons);
     free(place);

@@ -104,7 +104,8 @@ static void cost_snippet(const bc_table *table, const bc_record *record, bc_func
 void cost_record(const bc_table *table, const bc_record *record, bool snippet, uint32_t trips,
                  bc_function_cost *cost)
 {
-    bc_status status = bc_cost_function(table, record, &(bc_function_options){.trips = trips}, cost);
+    bc_status status =
+        bc_cost_function(table, record, &(bc_function_options){.trips = trips}, cost);
     if (status != BC_OK)
         error(EXIT_TROUBLE, 0, "cannot cost %s: %s", record->name, bc_status_text(status));
     if (snippet && record->block_count == 1)
@@ -196,7 +197,8 @@ const bc_cost *hottest_cost(const bc_function_cost *cost)
         return &loop->cost;
     const bc_block_cost *dearest = NULL;
     for (uint32_t i = 0; i < cost->block_count; i++)
-        if (cost->blocks[i].cost.instructions && (!dearest || cost->blocks[i].cycles > dearest->cycles))
+        if (cost->blocks[i].cost.instructions &&
+            (!dearest || cost->blocks[i].cycles > dearest->cycles))
             dearest = &cost->blocks[i];
     return dearest ? &dearest->cost : NULL;
 }

@@ -91,8 +91,8 @@ static size_t busiest_resource(const bc_step *steps, size_t count)
 static void share_cycles(lister *state, const uint32_t *path, size_t length, bc_mode mode)
 {
     const costed_function *function = state->function;
-    size_t count = bc_record_decode(function->table, &function->record, path, length, state->decoded,
-                                    function->record.code_size);
+    size_t count = bc_record_decode(function->table, &function->record, path, length,
+                                    state->decoded, function->record.code_size);
     bc_step *steps = allocate(count, sizeof *steps);
     bc_cost cost;
     if (bc_explain(function->table, state->decoded, count, &(bc_options){.mode = mode}, &cost,

@@ -116,7 +116,8 @@ const name_rule *rules_find(const name_rules *rules, const function_names *names
         name_rule *rule = &rules->rules[i];
         const char *pattern = rule->pattern;
         if (strncmp(pattern, "file:", 5) || pattern[5] == ':'
-                ? fits(pattern, names->symbol) || fits(pattern, names->readable) || fits(pattern, bare)
+                ? fits(pattern, names->symbol) || fits(pattern, names->readable) ||
+                      fits(pattern, bare)
                 : fits_path(pattern + 5, names->file)) {
             rule->used = true;
             found = rule;

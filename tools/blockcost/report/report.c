@@ -28,7 +28,8 @@ static const char help[] =
     "  --min-cycles N   only the functions that cost at least N\n"
     "  --top N          only the N dearest; 0 means all (default: 50 for text, else all)\n"
     "  --syntax SYNTAX  att (default) or intel, for the HTML page\n"
-    "  --source-dir DIR where the HTML page's source files are, if they have moved\n\n" PATTERN_HELP;
+    "  --source-dir DIR where the HTML page's source files are, if they have "
+    "moved\n\n" PATTERN_HELP;
 
 typedef enum report_format { TEXT, CSV, JSON, HTML, BASELINE } report_format;
 
@@ -174,8 +175,8 @@ void cost_row(const report_row *row, costed_function *function)
 
 static bool write_output(report_job *job)
 {
-    static void (*const writers[])(FILE *, const report *) = {
-        write_report_text, write_report_csv, write_report_json, write_report_html};
+    static void (*const writers[])(FILE *, const report *) = {write_report_text, write_report_csv,
+                                                              write_report_json, write_report_html};
     output_file output;
     if (!output_open(&output, job->output))
         return false;
@@ -216,14 +217,16 @@ static bool take_option(report_job *job, int option, const char *value)
         settings_parse_trips(&job->settings, value);
         return true;
     case FORMAT:
-        job->format = (report_format)option_choice("--format", value, "text|csv|json|html|baseline");
+        job->format =
+            (report_format)option_choice("--format", value, "text|csv|json|html|baseline");
         return true;
     case 'o':
         job->output = value;
         return true;
     case FILTER:
         rules_add(&job->filters,
-                  text_format(strpbrk(value, "*?[") || !strncmp(value, "file:", 5) ? "%s" : "*%s*", value),
+                  text_format(strpbrk(value, "*?[") || !strncmp(value, "file:", 5) ? "%s" : "*%s*",
+                              value),
                   0, false);
         return true;
     case IGNORE:

@@ -28,7 +28,7 @@ typedef struct report {
     const char *source_directory; /* or NULL */
 } report;
 
-#define REPORT_ASSUMPTIONS \
+#define REPORT_ASSUMPTIONS                                                                         \
     "Assumes L1 hits, no aliasing, aligned loops, and predicted branches unless profiled."
 
 int report_command(int argc, char **argv);

@@ -41,7 +41,8 @@ size_t sources_want(source_set *set, const char *path, uint32_t line)
 static char *map_regular_file(const char *path, size_t *size)
 {
     struct stat status;
-    int file = !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    int file =
+        !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (file < 0)
         return NULL;
     char *data = map_content(file, size);
@@ -100,8 +101,9 @@ json_t *sources_take(source_set *set)
     while (file) {
         size_t size = 0;
         char *data = find_source(set->directory, file->path, &size);
-        json_array_append_new(files, json_pack("{so so}", "name", json_text(path_from_here(file->path)),
-                                               "lines", data ? wanted_lines(file, data, size) : json_null()));
+        json_array_append_new(
+            files, json_pack("{so so}", "name", json_text(path_from_here(file->path)), "lines",
+                             data ? wanted_lines(file, data, size) : json_null()));
         if (data)
             unmap_content(data, size);
         source_file *next = file->hh.next;

@@ -28,7 +28,8 @@ static json_t *index_as_json(uint32_t index)
 static json_t *with_bottleneck(json_t *object, const bc_cost *cost)
 {
     bool known = cost->instructions;
-    json_object_set_new(object, "bottleneck", json_text(known ? bc_bound_name(cost->bottleneck) : ""));
+    json_object_set_new(object, "bottleneck",
+                        json_text(known ? bc_bound_name(cost->bottleneck) : ""));
     json_object_set_new(object, "cause", json_text(known && cost->cause ? cost->cause : ""));
     return object;
 }
@@ -55,10 +56,10 @@ static json_t *loop_as_json(const bc_record *record, const bc_loop_cost *loop)
 static json_t *block_as_json(const bc_record *record, uint32_t index, const bc_block_cost *block)
 {
     const bc_line *line = bc_record_line_at(record, record->blocks[index].offset);
-    json_t *object = json_pack("{so so so sI sI}", "cycles", json_amount(block->cycles), "frequency",
-                               json_amount(block->frequency), "loop", index_as_json(block->loop),
-                               "instructions", (json_int_t)block->cost.instructions, "line",
-                               (json_int_t)(line ? line->line : 0));
+    json_t *object = json_pack(
+        "{so so so sI sI}", "cycles", json_amount(block->cycles), "frequency",
+        json_amount(block->frequency), "loop", index_as_json(block->loop), "instructions",
+        (json_int_t)block->cost.instructions, "line", (json_int_t)(line ? line->line : 0));
     return with_bottleneck(object, &block->cost);
 }
 
@@ -73,9 +74,10 @@ void add_json_details(json_t *object, const costed_function *function)
     for (uint32_t i = 0; i < cost->block_count; i++)
         json_array_append_new(blocks, block_as_json(&function->record, i, &cost->blocks[i]));
     for (uint32_t i = 0; i < cost->callee_count; i++)
-        json_array_append_new(callees, json_pack("{so so}", "function",
-                                                 json_taken_text(readable_name(cost->callees[i].name)),
-                                                 "frequency", json_amount(cost->callees[i].frequency)));
+        json_array_append_new(callees,
+                              json_pack("{so so}", "function",
+                                        json_taken_text(readable_name(cost->callees[i].name)),
+                                        "frequency", json_amount(cost->callees[i].frequency)));
     json_object_set_new(object, "mispredict_cycles", json_amount(cost->mispredict_cycles));
     json_object_set_new(object, "loops", loops);
     json_object_set_new(object, "blocks", blocks);
@@ -106,8 +108,8 @@ static bool render_batch(void *context, size_t batch)
 void write_report_json(FILE *out, const report *all)
 {
     json_open_list(out,
-                   json_pack("{si so sI}", "version", 1, "table", json_taken_text(report_tables(all)),
-                             "trips", (json_int_t)all->trips),
+                   json_pack("{si so sI}", "version", 1, "table",
+                             json_taken_text(report_tables(all)), "trips", (json_int_t)all->trips),
                    "functions");
     for (size_t done = 0; done < all->shown && !ferror(out);) {
         size_t left = all->shown - done;

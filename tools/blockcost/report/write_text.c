@@ -47,8 +47,9 @@ static int write_loops(FILE *out, const costed_function *function)
     /* Depth first, so that each loop stands under its parent. */
     uint32_t parent = BC_NONE;
     for (uint32_t next = 0; written < MOST_LOOPS;) {
-        while (next < cost->loop_count && (cost->loops[next].parent != parent ||
-                                           cost->loops[next].cycles <= cost->cycles * least_loop_share))
+        while (next < cost->loop_count &&
+               (cost->loops[next].parent != parent ||
+                cost->loops[next].cycles <= cost->cycles * least_loop_share))
             next++;
         if (next < cost->loop_count) {
             write_loop(out, function, &cost->loops[next]);
@@ -134,7 +135,8 @@ void write_report_text(FILE *out, const report *all)
     for (size_t i = 0; i < all->shown; i++)
         mixed |= all->rows[i].table != all->rows[0].table;
     char *tables = report_tables(all);
-    fprintf(out, "Cycles per call on %s, with unknown loop bounds set to %u.\n", tables, all->trips);
+    fprintf(out, "Cycles per call on %s, with unknown loop bounds set to %u.\n", tables,
+            all->trips);
     free(tables);
     fprintf(out, "%s\n\n%12s  function\n", REPORT_ASSUMPTIONS, "cycles");
     costed_function function = {0};

@@ -59,7 +59,8 @@ static bool list_members(archive_job *job)
     size_t end = SARMAG;
     Elf *archive = elf_memory(job->source->data, size);
     Elf *member;
-    for (Elf_Cmd command = ELF_C_READ_MMAP; archive && (member = elf_begin(-1, command, archive));) {
+    for (Elf_Cmd command = ELF_C_READ_MMAP;
+         archive && (member = elf_begin(-1, command, archive));) {
         const Elf_Arhdr *header = elf_getarhdr(member);
         size_t offset = (size_t)elf_getbase(member);
         size_t length = header ? (size_t)header->ar_size : SIZE_MAX;
@@ -80,7 +81,8 @@ static bool list_members(archive_job *job)
 bool read_archive(const input_source *source)
 {
     archive_job job = {.source = source};
-    bool sound = list_members(&job) || source_fail(source, 0, "the archive is damaged or cut short");
+    bool sound =
+        list_members(&job) || source_fail(source, 0, "the archive is damaged or cut short");
     if (sound && job.count) {
         qsort(job.members, job.count, sizeof *job.members, compare_members);
         sound = source_each(source->options, job.count, read_member, &job);

@@ -13,12 +13,12 @@ typedef struct elf_instruction {
     uint32_t block;
     bc_flow flow; /* a byte that starts no instruction is a trap */
     uint8_t length;
-    uint8_t field;    /* the offset of the bytes that hold the target, or 0 */
-    bool slot;        /* it addresses the target's slot in the GOT */
-    bool absolute;    /* a plain displacement, which may be no address at all */
-    bool nop, evex;
-    bool leader;   /* it starts a block */
-    bool final; /* a call that never returns */
+    uint8_t field; /* the offset of the bytes that hold the target, or 0 */
+    bool slot;     /* it addresses the target's slot in the GOT */
+    bool absolute; /* a plain displacement, which may be no address at all */
+    bool nop, avx512;
+    bool leader; /* it starts a block */
+    bool final;  /* a call that never returns */
     bool padding, cold;
 } elf_instruction;
 

@@ -96,8 +96,7 @@ static void add_labelled(elf_image *image, code_gap code, const elf_symbol *symb
     for (uint64_t offset = 0; offset < code.size;) {
         elf_instruction next =
             decode_at(image, code.address + offset, code.bytes + offset, code.size - offset);
-        leaves |= next.flow == BC_FLOW_RETURN ||
-                  (symbol && next.flow == BC_FLOW_INDIRECT_JUMP) ||
+        leaves |= next.flow == BC_FLOW_RETURN || (symbol && next.flow == BC_FLOW_INDIRECT_JUMP) ||
                   (symbol && next.flow == BC_FLOW_JUMP &&
                    (next.name || next.target - code.address >= code.size));
         filler &= next.nop || next.flow == BC_FLOW_TRAP;
@@ -158,7 +157,8 @@ static void add_gaps(elf_image *image, bool assembled)
             uint64_t stop = more ? image->extents[next].address : end;
             uint64_t resume = more ? stop + image->extents[next++].size : end;
             if (at < stop)
-                split_gap(image, (code_gap){at, stop - at, section->bytes + (at - section->address)},
+                split_gap(image,
+                          (code_gap){at, stop - at, section->bytes + (at - section->address)},
                           assembled);
             at = at > resume ? at : resume;
         }

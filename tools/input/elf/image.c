@@ -33,7 +33,8 @@ size_t count_through(const void *items, size_t count, size_t size, uint64_t addr
 
 const elf_section *image_section(const elf_image *image, uint64_t address)
 {
-    size_t count = count_through(image->sections, image->section_count, sizeof(elf_section), address);
+    size_t count =
+        count_through(image->sections, image->section_count, sizeof(elf_section), address);
     const elf_section *section = count ? &image->sections[count - 1] : NULL;
     return section && address - section->address < section->size ? section : NULL;
 }
@@ -247,8 +248,8 @@ static void add_section(elf_image *image, const input_source *source, size_t ind
 {
     bool stored = header->sh_type != SHT_NOBITS;
     uint64_t address = image->object ? (uint64_t)index << 32 : header->sh_addr;
-    if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size || address + header->sh_size < address ||
-        (!stored && header->sh_flags & SHF_TLS))
+    if (!(header->sh_flags & SHF_ALLOC) || !header->sh_size ||
+        address + header->sh_size < address || (!stored && header->sh_flags & SHF_TLS))
         return;
     image->sections[image->section_count++] = (elf_section){
         .address = address,

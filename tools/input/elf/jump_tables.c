@@ -13,7 +13,7 @@ typedef struct jump_table {
     uint64_t address;
     unsigned entry_size;
     ZydisRegister base; /* that the address is put in */
-    size_t mention; /* the instruction that does so */
+    size_t mention;     /* the instruction that does so */
 } jump_table;
 
 typedef struct table_search {
@@ -150,7 +150,8 @@ static void add_table_edges(table_search *search, size_t jump, const jump_table 
 {
     function_lifter *lifter = search->lifter;
     size_t next = count_through(search->starts, search->count, sizeof(uint64_t), table->address);
-    if (next < search->count && (search->starts[next] - table->address) / table->entry_size < entries)
+    if (next < search->count &&
+        (search->starts[next] - table->address) / table->entry_size < entries)
         entries = (search->starts[next] - table->address) / table->entry_size;
     bool valid = true;
     for (size_t i = 0; i < entries && valid && search->reads++ < MOST_READS; i++) {

@@ -19,7 +19,7 @@ typedef struct table_edge {
 typedef struct function_lifter {
     const elf_image *image;
     elf_instruction *instructions;
-    function_part *parts; /* by address */
+    function_part *parts;    /* by address */
     table_edge *table_edges; /* by `from` */
     size_t count, part_count, table_edge_count;
     size_t capacity, part_capacity, table_edge_capacity;

@@ -99,7 +99,8 @@ void image_load_lines(elf_image *image)
     size_t capacity = 0;
     while (dwarf &&
            !dwarf_next_lines(dwarf, offset, &offset, &unit, &files, &file_count, &lines, &count)) {
-        image->lines = reserve(image->lines, &capacity, image->line_count + count, sizeof(elf_line));
+        image->lines =
+            reserve(image->lines, &capacity, image->line_count + count, sizeof(elf_line));
         add_table(image, lines, count, file_count);
     }
     dwarf_end(dwarf);

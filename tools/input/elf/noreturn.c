@@ -14,8 +14,8 @@ static bool named_as_final(const char *name)
         " __clang_call_terminate _ZSt9terminatev ";
     /* Parts of the mangled names of C++'s and Rust's run-time failures. */
     static const char *const parts[] = {
-        "__throw_",      "_assert_fail",   "4core9panicking", "handle_alloc_error",
-        "unwrap_failed", "expect_failed",  "_index_len_fail", "_index_order_fail",
+        "__throw_",      "_assert_fail",     "4core9panicking",   "handle_alloc_error",
+        "unwrap_failed", "expect_failed",    "_index_len_fail",   "_index_order_fail",
         "index_fail",    "slice_error_fail", "capacity_overflow", "7raw_vec12handle_error",
     };
     size_t length = strlen(name);

@@ -33,8 +33,8 @@ static void deliver_as(const elf_job *job, function_lifter *lifter, const elf_ex
     snprintf(unnamed, sizeof unnamed, UNNAMED_PREFIX "%" PRIx64, extent->address);
     const char *name = job->assembled ? "snippet" : unnamed;
     const elf_line *line = first_line(&job->image, extent->address);
-    char *file = lifter->unit && !line ? allocated(strndup(lifter->unit, strcspn(lifter->unit, "#")))
-                                       : NULL;
+    char *file =
+        lifter->unit && !line ? allocated(strndup(lifter->unit, strcspn(lifter->unit, "#"))) : NULL;
     bc_record *record = &lifter->record;
     bc_record_name(record, symbol ? symbol->name : name, line ? line->file : file, NULL);
     free(file);

@@ -44,7 +44,7 @@ static void add_reference(function_lifter *lifter, const elf_instruction *instru
 static void add_instruction(function_lifter *lifter, const elf_instruction *instruction)
 {
     bc_record *record = &lifter->record;
-    record->avx512 |= instruction->evex;
+    record->avx512 |= instruction->avx512;
     bool refers = instruction->field && !instruction->absolute && !jump_target(lifter, instruction);
     if (refers)
         add_reference(lifter, instruction);
