@@ -49,7 +49,7 @@ static void print_resources(const bc_table *table, const float *cycles)
 {
     const char *separator = "", *name;
     for (size_t r = 0; r < BC_MAX_RESOURCES && (name = bc_resource_name(table, r)); r++) {
-        if (cycles[r] >= visible) {
+        if (*name && cycles[r] >= visible) {
             printf("%s%s %.2f", separator, name, cycles[r]);
             separator = ", ";
         }
