@@ -28,8 +28,11 @@ typedef struct reader {
 
 static void complain(reader *r, unsigned line, const char *problem, const char *field)
 {
+    size_t shown = strnlen(field, 40);
+    while (shown && (field[shown] & 0xc0) == 0x80) /* not in the middle of a character */
+        shown--;
     if (r->problems++ < MAX_MESSAGES)
-        error_at_line(0, 0, r->name, line, "%s: '%.40s'", problem, field);
+        error_at_line(0, 0, r->name, line, "%s: '%.*s'", problem, (int)shown, field);
 }
 
 /* No core runs a block in a tenth of a cycle, or 200 bytes in one. */
