@@ -1,6 +1,7 @@
 /* blockcost: costs machine code. */
 #include "blockcost/config/config.h"
 #include "blockcost/diff/diff.h"
+#include "blockcost/explain/explain.h"
 #include "blockcost/predict/predict.h"
 #include "blockcost/report/report.h"
 #include "common/command.h"
@@ -9,6 +10,7 @@ int main(int argc, char **argv)
 {
     static const command commands[] = {
         {"predict", predict_command, "Cost basic blocks given as hex"},
+        {"explain", explain_command, "Show why one block costs what it does"},
         {"report", report_command, "List functions by cost, with their hot loops"},
         {"diff", diff_command, "Compare two builds, and fail if a function got slower"},
         {"config", config_command, "Print the plugin's path, compiler flags or the tables"},
