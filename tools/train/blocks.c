@@ -6,6 +6,7 @@
 #include "common/memory.h"
 #include "common/output.h"
 #include "train/distinct.h"
+#include "train/random.h"
 
 #include <error.h>
 #include <stdlib.h>
@@ -29,6 +30,18 @@ void blocks_drop_repeats(block_list *list)
     }
     list->count = kept;
     distinct_free(&seen);
+}
+
+void blocks_sample(block_list *list, size_t count, uint64_t *random)
+{
+    for (size_t i = 0; i < list->count && i < count; i++) {
+        block *chosen = &list->blocks[i + random_below(random, list->count - i)];
+        block displaced = list->blocks[i];
+        list->blocks[i] = *chosen;
+        *chosen = displaced;
+    }
+    while (list->count > count)
+        free(list->blocks[--list->count].code);
 }
 
 bool blocks_read(block_list *list, const char *path)

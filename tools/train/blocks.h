@@ -21,6 +21,8 @@ typedef struct block_list {
 void blocks_add(block_list *list, const uint8_t *code, size_t size);
 /* Keeps the first of each block, in order. */
 void blocks_drop_repeats(block_list *list);
+/* Shuffles the list, and drops all but `count` blocks. */
+void blocks_sample(block_list *list, size_t count, uint64_t *random);
 /* Adds a file's blocks; "-" means standard input. A line that is not hex is reported, and keeps
  * its place as an empty block. Returns false after reporting an unreadable file. */
 bool blocks_read(block_list *list, const char *path);

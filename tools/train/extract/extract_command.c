@@ -8,7 +8,7 @@
 #include <error.h>
 
 static const char HELP[] =
-    "usage: blockcost-train extract [-o FILE] INPUT...\n"
+    "Usage: blockcost-train extract [-o FILE] INPUT...\n"
     "Writes the distinct basic blocks of ELF objects, archives, libraries and executables,\n"
     "stripped or not, one line of hex each. A block stops before its branch, call or return.\n"
     "A bad input is reported, the others' blocks are still written, and the status is 2.\n"

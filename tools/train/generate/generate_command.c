@@ -9,7 +9,7 @@
 #include <limits.h>
 
 static const char HELP[] =
-    "usage: blockcost-train generate [OPTION]...\n"
+    "Usage: blockcost-train generate [OPTION]...\n"
     "Writes distinct blocks, one line of hex each, over every form that this CPU can time.\n"
     "\n"
     "  --kind KIND        probes: each aims at one weight; random: random sequences;\n"

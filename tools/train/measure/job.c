@@ -3,6 +3,7 @@
 
 #include "common/hex.h"
 #include "common/memory.h"
+#include "input/text.h"
 #include "train/progress.h"
 
 #include <errno.h>
@@ -24,9 +25,7 @@ static row_frame expected_row(const block *expected, bool close_loop)
     size_t size = runs ? prepared.size : expected->size;
     row_frame frame = {.start = allocate(2 * size + 2, 1)};
     *hex_format(frame.start, runs ? prepared.code : expected->code, size) = ',';
-    if (asprintf(&frame.end, ",%s,%s,v1\n", meter_cpu(), prepared.is_loop ? "loop" : "unrolled") <
-        0)
-        allocated(NULL);
+    frame.end = text_format(",%s,%s,v1\n", meter_cpu(), prepared.is_loop ? "loop" : "unrolled");
     return frame;
 }
 

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 static const char HELP[] =
-    "usage: blockcost-train measure [OPTION]... FILE|-\n"
+    "Usage: blockcost-train measure [OPTION]... FILE|-\n"
     "Times each hex block on this machine, in a sandbox and without performance counters.\n"
     "Writes one row a block, in order and with no header, so that outputs concatenate:\n"
     "\n"

@@ -1,0 +1,79 @@
+/* Shares a budget of blocks among probes, random sequences, real blocks and real loops. */
+#include "train/host/plan.h"
+
+#include "common/memory.h"
+#include "train/extract/extract.h"
+#include "train/generate/generate.h"
+#include "train/host/system_blocks.h"
+#include "train/measure/program.h"
+#include "train/random.h"
+
+#include <stdlib.h>
+
+enum { MOST_PROBES_PERCENT = 50, RANDOM_PERCENT = 10, ONE_LOOP_IN = 3 };
+
+static void make_generated(host_plan *plan, size_t budget, block_list *lists, uint64_t *random)
+{
+    catalogue forms = catalogue_of_host();
+    plan->forms = forms.count;
+    generate_probes(&forms, &lists[SOURCE_PROBES]);
+    blocks_sample(&lists[SOURCE_PROBES], budget * MOST_PROBES_PERCENT / 100, random);
+    sequence_options sequences = {budget * RANDOM_PERCENT / 100, LONGEST_SEQUENCE, false, 1};
+    generate_sequences(&forms, &sequences, &lists[SOURCE_RANDOM]);
+    catalogue_free(&forms);
+}
+
+static void share_real_blocks(const block_list *real, block_list *lists)
+{
+    for (size_t i = 0; i < real->count; i++) {
+        program prepared;
+        if (!program_prepare(&prepared, real->blocks[i].code, real->blocks[i].size,
+                             i % ONE_LOOP_IN == 0))
+            blocks_add(&lists[prepared.is_loop ? SOURCE_LOOPS : SOURCE_PROGRAMS], prepared.code,
+                       prepared.size);
+    }
+}
+
+static void interleave(host_plan *plan, const block_list *lists, uint64_t *random)
+{
+    size_t left = 0;
+    for (size_t source = 0; source < SOURCE_COUNT; source++)
+        left += lists[source].count;
+    plan->sources = allocate(left, sizeof *plan->sources);
+    for (; left > 0; left--) {
+        size_t draw = random_below(random, left), source = 0;
+        for (; draw >= lists[source].count - plan->counts[source]; source++)
+            draw -= lists[source].count - plan->counts[source];
+        const block *next = &lists[source].blocks[plan->counts[source]++];
+        plan->sources[plan->blocks.count] = (block_source)source;
+        blocks_add(&plan->blocks, next->code, next->size);
+    }
+}
+
+bool plan_make(host_plan *plan, size_t budget, char *const *programs, size_t program_count)
+{
+    *plan = (host_plan){.files = program_count};
+    block_list real = {0}, lists[SOURCE_COUNT] = {0};
+    if (program_count && !extract_blocks(programs, program_count, &real)) {
+        blocks_free(&real);
+        return false;
+    }
+    uint64_t random = 1;
+    make_generated(plan, budget, lists, &random);
+    size_t wanted = budget - lists[SOURCE_PROBES].count - lists[SOURCE_RANDOM].count;
+    if (!program_count)
+        plan->files = system_blocks(wanted, &real);
+    blocks_sample(&real, wanted, &random);
+    share_real_blocks(&real, lists);
+    interleave(plan, lists, &random);
+    blocks_free(&real);
+    for (size_t source = 0; source < SOURCE_COUNT; source++)
+        blocks_free(&lists[source]);
+    return true;
+}
+
+void plan_free(host_plan *plan)
+{
+    blocks_free(&plan->blocks);
+    free(plan->sources);
+}
