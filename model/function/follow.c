@@ -319,7 +319,7 @@ static void survey_loops(bc_follower *follower)
                 facts->stored |= bc_displacement_bit(analysis->instructions[i].displacement);
             if (effect->element && (!facts->element || effect->element < facts->element))
                 facts->element = effect->element;
-            follower->vectors |= effect->element || effect->access >= 16;
+            
         }
     }
     for (uint32_t i = analysis->loop_count; i-- > 0;) {
@@ -349,7 +349,9 @@ static void start_follower(bc_follower *follower, bc_analysis *analysis)
     };
     for (uint32_t i = 0; i < BC_REGISTERS; i++)
         follower->arguments[i] = (bc_symbol){.number = i, .loop = BC_NONE};
-    survey_loops(follower);
+    for (uint32_t i = 0; i < analysis->instruction_count; i++)
+follower->vectors |= analysis->effects[i].element || analysis->effects[i].access >= 16;
+survey_loops(follower);
 }
 
 void bc_follow_counters(bc_analysis *analysis)

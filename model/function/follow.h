@@ -88,7 +88,7 @@ typedef struct bc_known_address {
 typedef struct bc_follower {
     bc_analysis *analysis;
     bool first_walk;
-    bool vectors;  /* some loop works on them */
+    bool vectors;  /* the function works on them */
     uint32_t loop; /* the innermost around the node at hand */
     bc_loop_facts *facts;
     bc_symbol *arguments;

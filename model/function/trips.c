@@ -8,6 +8,7 @@ static const double EARLY_EXIT_SHARE = 1.0 / 16;
 static const double UNLIKELY_EXIT_SHARE = 1e-9;
 /* A higher limit on a loop that also stops on data is only a safeguard. */
 static const double HIGHEST_REAL_LIMIT = 1 << 24;
+static const double HIGHEST_ROUGH_COUNT = 1 << 16;
 /* A rough count that misses the end by up to this many iterations meant a short loop. */
 static const double NEAR_MISS = 64;
 /* For a cycle that is only one of the ways round another loop. */
@@ -89,7 +90,7 @@ static void solve_exit(bc_exit *exit, const bc_value *step)
     unsigned condition = exit->condition ^ (on_carry && exit->flags.carry == BC_CARRY_INVERTED);
     double iterations = iterations_until((double)bc_signed(distance.constant, exit->flags.size),
                                          exit->step, condition);
-    if (iterations >= 0) {
+    if (iterations >= 0 && (iterations < HIGHEST_ROUGH_COUNT || !(distance.doubts & BC_ROUGH))) {
         exit->kind = BC_EXIT_COUNTED;
         exit->trips = iterations + 1;
         exit->distance.doubts = distance.doubts | stride.doubts;

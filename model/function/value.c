@@ -193,7 +193,7 @@ int64_t bc_compute(bc_operation operation, int64_t left, int64_t right, unsigned
 /* Low bits are a remainder, about half their range; clearing them changes a count little. */
 static bc_value after_mask(const bc_value *value, int64_t mask)
 {
-    if (mask >= 0 && (mask <= WIDEST_REMAINDER_MASK || ((mask & 1) && mask < INT32_MAX)))
+    if (mask >= 0 && (mask <= WIDEST_REMAINDER_MASK || ((mask & 1) && mask < UINT16_MAX)))
         return bc_constant(mask / 2 & mask, value->doubts & BC_HALVED);
     return *value;
 }
