@@ -1,0 +1,1 @@
+test_program(time_kernel time_kernel.c)
