@@ -26,7 +26,7 @@ enum { MAX_FAILURES = 100 };
  * than the fork, and so hold in both processes. */
 struct header {
     size_t text_size; /* 0 after a failure */
-    uint32_t unseen_assembly;
+    unsigned assembly;
     char failure[200];
 };
 
@@ -47,7 +47,7 @@ static void send_function(void *data, struct collected *function)
     size_t *remaining = data;
     if (function->index == ADDED_BY_BACK_END)
         return;
-    struct header header = {.unseen_assembly = function->unseen_assembly};
+    struct header header = {.assembly = function->assembly};
     const char *text;
     bc_status status = bc_record_write(&function->record, &text, &header.text_size);
     if (status != BC_OK)
@@ -94,7 +94,7 @@ static bool receive_function(FILE *from_child, struct header *header, struct col
     size_t count = function->record.block_count;
     free(function->origins);
     function->origins = allocate(count, sizeof *function->origins);
-    function->unseen_assembly = header->unseen_assembly;
+    function->assembly = header->assembly;
     return fread(function->origins, sizeof *function->origins, count, from_child) == count;
 }
 

@@ -106,7 +106,7 @@ void watch_begin_function(struct watch *watch, const struct machine_function *ma
     struct collected *current = &watch->current;
     current->function = function;
     current->index = machine->index;
-    current->unseen_assembly = 0;
+    current->assembly = 0;
     free(current->origins);
     current->origins = allocate(machine->block_count, sizeof *current->origins);
     watch->last.line = 0;
@@ -166,6 +166,7 @@ void watch_instruction(struct watch *watch, const struct machine_instruction *in
         return;
     if (instruction->place.line && instruction->place.file)
         note_place(watch, instruction);
+    watch->current.assembly |= instruction->hidden_branch ? ASSEMBLY_BRANCHES : 0;
     if (instruction->symbol.size) {
         char *symbol = copy_text(instruction->symbol);
         bc_record_add_reference(record,
@@ -179,7 +180,7 @@ void watch_inline_assembly(struct watch *watch, const char *source, bool parsed)
 {
     /* Other data directives describe code, in other sections; this one spells out instructions. */
     if (parsed ? strstr(source, ".byte") != NULL : *source != '\0')
-        watch->current.unseen_assembly++;
+        watch->current.assembly |= ASSEMBLY_UNSEEN;
 }
 
 static void apply_sites(const function_sites *sites, struct collected *function)

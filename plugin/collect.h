@@ -12,12 +12,15 @@ struct origin {
     struct place branch; /* of its last conditional branch */
 };
 
+/* What a record lacks of its function's inline assembly, as a set of bits. */
+enum { ASSEMBLY_UNSEEN = 1, ASSEMBLY_BRANCHES = 2 };
+
 struct collected {
     LLVMValueRef function;
     int32_t index;
     bc_record record;
-    struct origin *origins;   /* one for each of the record's blocks */
-    uint32_t unseen_assembly; /* inline assembly statements with bytes that the record lacks */
+    struct origin *origins; /* one for each of the record's blocks */
+    unsigned assembly;
 };
 
 /* Takes each function as the back end finishes it. */

@@ -41,6 +41,7 @@ struct machine_instruction {
     size_t size;
     struct place place;
     bool conditional;
+    bool hidden_branch; /* in inline assembly, so that no edge stands for it */
     struct text symbol; /* empty unless it addresses or calls one */
     int64_t addend;
 };

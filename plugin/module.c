@@ -93,11 +93,11 @@ static void visit_module(LLVMModuleRef module, struct visit *visit)
     costed_free(&visit->costed);
 }
 
-/* Rounded to the digits that LLVM prints in decimal; with more, it prints hexadecimal. */
+/* To five digits, which LLVM prints in decimal; with more, it often prints hexadecimal. */
 static LLVMMetadataRef number_node(LLVMContextRef context, double number)
 {
     char digits[32];
-    snprintf(digits, sizeof digits, "%.5e", number);
+    snprintf(digits, sizeof digits, "%.4e", number);
     LLVMTypeRef type = LLVMDoubleTypeInContext(context);
     return LLVMValueAsMetadata(LLVMConstReal(type, strtod(digits, NULL)));
 }

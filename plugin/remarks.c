@@ -121,11 +121,11 @@ static void remark_on_total(const struct costed *costed, unsigned outputs)
     if (cost->undecoded)
         message_integer(&message, "; bytes that could not be decoded: ", "Undecoded",
                         cost->undecoded);
-    if (function->unseen_assembly)
-        message_integer(&message,
-                        "; inline assembly not counted in full (.byte, or no integrated "
-                        "assembler): ",
-                        "UnseenAssembly", function->unseen_assembly);
+    if (function->assembly & ASSEMBLY_UNSEEN)
+        message_words(&message, "; inline assembly not counted where it uses .byte or bypasses "
+                                "the integrated assembler");
+    if (function->assembly & ASSEMBLY_BRANCHES)
+        message_words(&message, "; inline assembly with branches counted as one straight run");
     add_millicycles(&message, "Millicycles", cost->cycles, outputs);
     send(costed, &message, 1, outputs);
 }

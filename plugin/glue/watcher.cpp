@@ -8,6 +8,7 @@
 #include <llvm/CodeGen/DebugHandlerBase.h>
 #include <llvm/CodeGen/MachineBranchProbabilityInfo.h>
 #include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
 #include <llvm/CodeGen/TargetSubtargetInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -153,6 +154,8 @@ class Watcher final : public AsmPrinterHandler, public Listener
         instruction.bytes = reinterpret_cast<const uint8_t *>(bytes.data());
         instruction.size = bytes.size();
         instruction.conditional = current->isConditionalBranch();
+        instruction.hidden_branch = current->getOpcode() == TargetOpcode::INLINEASM &&
+                                    subtarget->getInstrInfo()->get(lowered.getOpcode()).isBranch();
         if (const DILocation *location = current->getDebugLoc())
             instruction.place = {wrap(location->getFile()), location->getLine(),
                                  location->getColumn()};
