@@ -93,7 +93,7 @@ static void visit_module(LLVMModuleRef module, struct visit *visit)
     costed_free(&visit->costed);
 }
 
-/* To five digits, which LLVM prints in decimal; with more, it often prints hexadecimal. */
+/* To five digits, which LLVM can nearly always print in decimal rather than hexadecimal. */
 static LLVMMetadataRef number_node(LLVMContextRef context, double number)
 {
     char digits[32];
