@@ -1,6 +1,8 @@
 /* Hex as people paste it. */
+#include "blockcost/predict/digits.h"
 #include "common/hex.h"
 
+#include <ctype.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -98,12 +100,17 @@ static void mistakes_are_named(void **state)
 static void the_vector_path_takes_exactly_the_digits(void **state)
 {
     (void)state;
-    for (int c = 1; c < 256; c++) {
-        char text[] = "0123456789abcdefABCDEF", expected[] = "0123456789abcdefabcdef";
-        text[7] = (char)c;
-        expected[7] = (char)(c | 0x20);
-        assert_int_equal(!strcmp(read_back(text), expected),
-                         strchr("0123456789abcdefABCDEF", c) != NULL);
+    for (int c = 0; c < 256; c++) {
+        char text[4 * DIGITS_STRIDE] = "";
+        uint8_t code[2 * DIGITS_STRIDE], expected[DIGITS_STRIDE];
+        size_t place = (size_t)c % 99, size;
+        for (size_t i = 0; i < 100; i++)
+            text[i] = "0123456789abcdefABCDEF"[i % 22];
+        text[place] = (char)c;
+        size_t digits = digits_decode(text, code);
+        assert_int_equal(digits, isxdigit(c) ? 100 : place);
+        assert_null(hex_parse(text, digits / 2 * 2, expected, &size));
+        assert_memory_equal(code, expected, size);
     }
 }
 

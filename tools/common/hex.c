@@ -1,7 +1,6 @@
-/* Machine code as hex text: a vector path for plain digits, and a scanner for all other forms. */
+/* Machine code as hex text, in every form that people paste. */
 #include "common/hex.h"
 
-#include <emmintrin.h>
 #include <stdbool.h>
 #include <string.h>
 #include <strings.h>
@@ -15,35 +14,16 @@ static unsigned digit_value(char c)
     return letter < 6 ? letter + 10 : 16;
 }
 
-static bool decode_sixteen(const char *text, uint8_t *code)
-{
-    __m128i characters = _mm_loadu_si128((const __m128i *)text);
-    __m128i decimal = _mm_sub_epi8(characters, _mm_set1_epi8('0'));
-    __m128i letter = _mm_sub_epi8(_mm_or_si128(characters, _mm_set1_epi8(32)), _mm_set1_epi8('a'));
-    __m128i is_decimal = _mm_cmpeq_epi8(_mm_min_epu8(decimal, _mm_set1_epi8(9)), decimal);
-    __m128i is_letter = _mm_cmpeq_epi8(_mm_min_epu8(letter, _mm_set1_epi8(5)), letter);
-    __m128i values = _mm_min_epu8(decimal, _mm_add_epi8(letter, _mm_set1_epi8(10)));
-    __m128i pairs = _mm_srli_epi16(_mm_or_si128(_mm_slli_epi16(values, 12), values), 8);
-    _mm_storel_epi64((__m128i *)code, _mm_packus_epi16(pairs, pairs));
-    return _mm_movemask_epi8(_mm_or_si128(is_decimal, is_letter)) == 0xffff;
-}
-
 /* `digits` is even. False if any character is no digit. */
 static bool decode(const char *text, size_t digits, uint8_t *code)
 {
-    bool good = true;
-    if (digits < 16) {
-        for (size_t i = 0; i < digits; i += 2) {
-            unsigned high = digit_value(text[i]), low = digit_value(text[i + 1]);
-            code[i / 2] = (uint8_t)(high << 4 | low);
-            good &= (high | low) < 16;
-        }
-        return good;
+    unsigned seen = 0;
+    for (size_t i = 0; i < digits; i += 2) {
+        unsigned high = digit_value(text[i]), low = digit_value(text[i + 1]);
+        code[i / 2] = (uint8_t)(high << 4 | low);
+        seen |= high | low;
     }
-    size_t last = digits - 16;
-    for (size_t i = 0; i < last; i += 16)
-        good &= decode_sixteen(text + i, code + i / 2);
-    return decode_sixteen(text + last, code + last / 2) && good;
+    return seen < 16;
 }
 
 typedef struct scanner {
@@ -224,39 +204,18 @@ static const char *scan(scanner s, uint8_t *code, size_t *size)
 
 const char *hex_parse(const char *text, size_t length, uint8_t *code, size_t *size)
 {
-    const char *comma = memchr(text, ',', length);
-    size_t digits = comma ? (size_t)(comma - text) : length;
-    /* A short first column may be a label, or the start of a list. */
-    bool plain = digits % 2 == 0 && (!comma || digits > 4 || (digits == 4 && text[2] > '9'));
-    *size = digits / 2;
-    if (plain && decode(text, digits, code))
+    *size = length / 2;
+    if (length % 2 == 0 && decode(text, length, code))
         return NULL;
     *size = 0;
     return scan((scanner){text, text + length}, code, size);
 }
 
-static void format_eight(char *text, const uint8_t *code)
-{
-    __m128i bytes = _mm_loadl_epi64((const __m128i *)code);
-    __m128i values =
-        _mm_and_si128(_mm_unpacklo_epi8(_mm_srli_epi16(bytes, 4), bytes), _mm_set1_epi8(15));
-    __m128i letters =
-        _mm_and_si128(_mm_cmpgt_epi8(values, _mm_set1_epi8(9)), _mm_set1_epi8('a' - '0' - 10));
-    _mm_storeu_si128((__m128i *)text,
-                     _mm_add_epi8(_mm_add_epi8(values, _mm_set1_epi8('0')), letters));
-}
-
 char *hex_format(char *text, const uint8_t *code, size_t size)
 {
-    if (size < 8) {
-        for (size_t i = 0; i < size; i++) {
-            text[2 * i] = "0123456789abcdef"[code[i] >> 4];
-            text[2 * i + 1] = "0123456789abcdef"[code[i] & 15];
-        }
-    } else {
-        for (size_t i = 0; i < size - 8; i += 8)
-            format_eight(text + 2 * i, code + i);
-        format_eight(text + 2 * (size - 8), code + size - 8);
+    for (size_t i = 0; i < size; i++) {
+        *text++ = "0123456789abcdef"[code[i] >> 4];
+        *text++ = "0123456789abcdef"[code[i] & 15];
     }
-    return text + 2 * size;
+    return text;
 }

@@ -188,19 +188,25 @@ static void explain_arguments(request *s, char **arguments, int count)
     size_t size = 0;
     FILE *out = allocated(open_memstream(&text, &size));
     const char *name = "<argument>";
-    if (count == 0 || (count == 1 && names_a_file(arguments[0]))) {
+    bool typed = count > 1 || (count == 1 && !names_a_file(arguments[0]));
+    if (typed) {
+        for (int i = 0; i < count; i++)
+            fprintf(out, "%s%c", arguments[i], i + 1 < count ? ' ' : '\n');
+    } else {
         const char *path = count ? arguments[0] : "-";
         name = strcmp(path, "-") ? path : "<stdin>";
         s->failed = !copy_file(out, path);
-    } else {
-        for (int i = 0; i < count; i++)
-            fprintf(out, "%s%c", arguments[i], i + 1 < count ? ' ' : '\n');
     }
     fclose(out);
-    input_options options = {.consume = explain_record, .context = s};
-    if (!s->failed && !explain_hex(s, name, allocated(text), size) &&
-        !input_read_bytes(name, text, size, &options))
-        s->failed = true;
+    if (!s->failed && !explain_hex(s, name, allocated(text), size)) {
+        /* In a file of Intel syntax a semicolon starts a comment, but typed, it parts statements.
+         */
+        for (char *at = text; typed && (at = strchr(at, ';'));)
+            *at = '\n';
+        input_options options = {.consume = explain_record, .context = s};
+        if (!input_read_bytes(name, text, size, &options))
+            s->failed = true;
+    }
     free(text);
 }
 

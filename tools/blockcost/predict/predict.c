@@ -2,6 +2,7 @@
  * answer it, and write the answers in the order read. */
 #include "blockcost/predict/predict.h"
 
+#include "blockcost/predict/digits.h"
 #include "blockcost/predict/rows.h"
 #include "common/command.h"
 #include "common/lines.h"
@@ -64,8 +65,8 @@ static bool read_batch(stream *s, input_batch *input)
     pthread_mutex_lock(&s->reading);
     const char *text = s->output_failed ? NULL : lines_next_batch(&s->reader, &input->size);
     if (text) {
-        input->text = reserve(input->text, &input->capacity, input->size, 1);
-        memcpy(input->text, text, input->size);
+        input->text = reserve(input->text, &input->capacity, input->size + DIGITS_STRIDE, 1);
+        memset(mempcpy(input->text, text, input->size), 0, DIGITS_STRIDE);
         input->number = s->batches_read++;
         if (!s->helped && input->size >= LARGE_BATCH)
             start_helpers(s);

@@ -2,21 +2,25 @@
  * printf, so rows are put together by hand. */
 #include "blockcost/predict/rows.h"
 
+#include "blockcost/predict/digits.h"
 #include "blockcost/predict/notes.h"
 #include "common/hex.h"
 #include "common/memory.h"
 
+#include <csv.h>
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Room for a row's numbers, separators and padding. */
-enum { ROW_SLACK = 256 };
+/* Room for a row's numbers, separators and padding, and for copies that overshoot. */
+enum { ROW_SLACK = 256, SHORT_FIELD = 48 };
 
 typedef struct field {
     const char *text;
     size_t length;
-    bool plain; /* needs no quotes in CSV */
+    bool is_short; /* it needs no quotes, and `copy` holds it */
+    char copy[SHORT_FIELD];
 } field;
 
 enum { REMEMBERED_FIELDS = 61 };
@@ -28,12 +32,14 @@ typedef struct row_writer {
     field table, bounds[BC_BOUND_COUNT], causes[REMEMBERED_FIELDS];
 } row_writer;
 
-static const field empty = {"", 0, true};
+static const field empty = {"", 0, true, ""};
 
 static field field_of(const char *text)
 {
-    size_t length = strlen(text);
-    return (field){text, length, strcspn(text, ",\"\r\n") == length};
+    field made = {.text = text, .length = strlen(text)};
+    made.is_short = made.length <= SHORT_FIELD && !strpbrk(text, ",\"\r\n");
+    memcpy(made.copy, text, made.is_short ? made.length : 0);
+    return made;
 }
 
 /* A table has few causes, and each lives as long as it does. */
@@ -45,33 +51,31 @@ static const field *cause_field(row_writer *writer, const char *cause)
     return slot;
 }
 
-static char *put_field(char *out, const field *field)
+static char *put_long_field(char *out, const field *field)
 {
-    if (field->plain)
+    if (!strpbrk(field->text, ",\"\r\n"))
         return mempcpy(out, field->text, field->length);
-    *out++ = '"';
-    for (const char *c = field->text; *c; c++) {
-        if (*c == '"')
-            *out++ = '"';
-        *out++ = *c;
-    }
-    *out++ = '"';
-    return out;
+    return out + csv_write(out, 2 * field->length + 2, field->text, field->length);
 }
 
-static char *put_integer(char *out, uint64_t value)
+static inline char *put_field(char *out, const field *field)
 {
-    if (value < 100) { /* without a branch on the length, which no predictor could learn */
-        *out = (char)('0' + value / 10);
-        out += value >= 10;
-    } else {
-        out = put_integer(out, value / 10);
-    }
+    if (!field->is_short)
+        return put_long_field(out, field);
+    return (char *)memcpy(out, field->copy, SHORT_FIELD) + field->length;
+}
+
+static inline char *put_integer(char *out, uint64_t value)
+{
+    if (value >= 100)
+        return out + sprintf(out, "%" PRIu64, value);
+    *out = (char)('0' + value / 10);
+    out += value >= 10; /* no branch on the length, which no predictor could learn */
     *out++ = (char)('0' + value % 10);
     return out;
 }
 
-static char *put_cycles(char *out, float cycles)
+static inline char *put_cycles(char *out, float cycles)
 {
     uint64_t thousandths = (uint64_t)(int64_t)((cycles < 1e15F ? cycles : 1e15) * 1000 + 0.5);
     unsigned fraction = thousandths % 1000;
@@ -84,15 +88,22 @@ static char *put_cycles(char *out, float cycles)
 }
 
 typedef struct answer {
+    const char *digits; /* the block's text, if it is plain hex */
     size_t size;
     bool costed, explained; /* the linear model explains nothing */
     bc_cost cost;
     const field *bound, *cause, *note;
 } answer;
 
+static inline char *put_block(char *out, const row_writer *writer, const answer *a)
+{
+    return a->digits ? digits_copy(out, a->digits, 2 * a->size)
+                     : hex_format(out, writer->batch->code, a->size);
+}
+
 static char *put_csv_row(char *out, const row_writer *writer, const answer *a)
 {
-    out = hex_format(out, writer->batch->code, a->size);
+    out = put_block(out, writer, a);
     *out++ = ',';
     out = a->costed ? put_cycles(out, a->cost.cycles) : out;
     *out++ = ',';
@@ -128,7 +139,7 @@ static char *put_text_row(char *out, const row_writer *writer, const answer *a)
     }
     if (writer->settings->options.model == BC_MODEL_FULL)
         out = pad(start, out, 60);
-    out = hex_format(out, writer->batch->code, a->size);
+    out = put_block(out, writer, a);
     return a->note->length ? stpcpy(stpcpy(out, "  # "), a->note->text) : out;
 }
 
@@ -179,23 +190,18 @@ static void put_noted_row(row_writer *writer, answer a)
     free(text);
 }
 
-static void answer_line(row_writer *writer, const char *line, size_t length)
+static void answer_block(row_writer *writer, const char *digits, size_t size)
 {
     const row_settings *settings = writer->settings;
-    uint8_t *code = writer->batch->code;
     answer a;
-    const char *problem = hex_parse(line, length, code, &a.size);
-    if (problem) {
-        put_bad_row(writer, 0, allocated(strdup(problem)));
-        return;
-    }
-    if (!a.size)
-        return;
-    bc_status status = bc_predict(settings->table, code, a.size, &settings->options, &a.cost);
+    bc_status status =
+        bc_predict(settings->table, writer->batch->code, size, &settings->options, &a.cost);
     if (status != BC_OK) {
-        put_bad_row(writer, a.size, note_on_failure(status, a.cost.instructions));
+        put_bad_row(writer, size, note_on_failure(status, a.cost.instructions));
         return;
     }
+    a.digits = digits;
+    a.size = size;
     a.costed = true;
     a.explained = settings->options.model == BC_MODEL_FULL;
     a.bound = a.explained ? &writer->bounds[a.cost.bottleneck] : &empty;
@@ -205,6 +211,28 @@ static void answer_line(row_writer *writer, const char *line, size_t length)
         put_noted_row(writer, a);
     else
         put_row(writer, &a);
+}
+
+/* A short first column could also be a label, or the start of a list of bytes. */
+static bool is_block_then_column(const char *line, size_t digits)
+{
+    return line[digits] == ',' &&
+           (digits > 6 || (digits > 2 && strspn(line, "0123456789") < digits));
+}
+
+/* Returns the line's end. */
+static const char *answer_line(row_writer *writer, const char *line)
+{
+    size_t digits = digits_decode(line, writer->batch->code), size = digits / 2;
+    const char *ending = line[digits] == '\n' ? line + digits : rawmemchr(line + digits, '\n');
+    bool plain = digits % 2 == 0 && (line + digits == ending || is_block_then_column(line, digits));
+    const char *problem =
+        plain ? NULL : hex_parse(line, (size_t)(ending - line), writer->batch->code, &size);
+    if (problem)
+        put_bad_row(writer, 0, allocated(strdup(problem)));
+    else if (size)
+        answer_block(writer, plain ? line : NULL, size);
+    return ending;
 }
 
 static void forget_bad_rows(row_batch *batch)
@@ -222,13 +250,9 @@ void rows_answer(row_batch *batch, const row_settings *settings, const char *inp
         writer.bounds[bound] = field_of(bc_bound_name(bound));
     forget_bad_rows(batch);
     batch->size = batch->lines = 0;
-    batch->code = reserve(batch->code, &batch->code_capacity, size / 2, 1);
-    for (const char *line = input; line < input + size;) {
-        const char *ending = rawmemchr(line, '\n');
+    batch->code = reserve(batch->code, &batch->code_capacity, (size + DIGITS_STRIDE) / 2, 1);
+    for (const char *line = input; line < input + size; line = answer_line(&writer, line) + 1)
         batch->lines++;
-        answer_line(&writer, line, (size_t)(ending - line));
-        line = ending + 1;
-    }
 }
 
 void rows_free(row_batch *batch)

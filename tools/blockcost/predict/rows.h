@@ -27,7 +27,7 @@ typedef struct row_batch {
 } row_batch;
 
 void rows_print_header(const row_settings *settings);
-/* Each line of `input` ends in '\n'. */
+/* Each line of `input` ends in '\n', and DIGITS_STRIDE zero bytes follow the last. */
 void rows_answer(row_batch *batch, const row_settings *settings, const char *input, size_t size);
 void rows_free(row_batch *batch);
 
