@@ -15,16 +15,11 @@ bool read_ir(const input_source *source)
     process_result result = process_run_llvm("compile", plugin, input);
     free(plugin);
     bool sound = result.succeeded || process_report(source, &result, "compile");
-    if (sound) {
-        text_lines lines = text_lines_of(result.messages, result.messages_size);
-        for (text_span line; text_next_line(&lines, &line);)
-            source_fail(source, 0, "warning: %.*s", (int)line.size, line.start);
-        record_queue queue = {.source = source};
-        lines = text_lines_of(result.output, result.output_size);
-        for (text_span line; text_next_line(&lines, &line);)
-            records_add(&queue, (record_text){.text = line, .weighted = true});
-        sound = records_finish(&queue);
-    }
+    record_queue queue = {.source = source};
+    text_lines lines = text_lines_of(result.output_size ? result.output : "", result.output_size);
+    for (text_span line; text_next_line(&lines, &line);)
+        records_add(&queue, (record_text){.text = line, .weighted = true});
+    sound &= records_finish(&queue);
     process_free(&result);
     return sound;
 }

@@ -45,8 +45,12 @@ static double likeness(const region *first, const region *second, double total)
         first->line_in_function >= 0 && first->line_in_function == second->line_in_function;
     double shared = overlap(first, second);
     bool unchanged = shared == 1 && fabs(first->cycles - second->cycles) <= 0.02 * first->cycles;
-    return 8 * unchanged + 4 * (first->is_loop == second->is_loop) + same_line + shared +
-           fmin(first->cycles, second->cycles) / total;
+    /* A vector loop's scalar remainder looks more like the old loop than the vector loop does. */
+    double work[2] = {first->entries * first->trips * first->width,
+                      second->entries * second->trips * second->width};
+    bool same_work = fmax(work[0], work[1]) <= 4 * fmin(work[0], work[1]);
+    return 8 * unchanged + 4 * (first->is_loop == second->is_loop) + 2 * same_work + same_line +
+           shared + fmin(first->cycles, second->cycles) / total;
 }
 
 enum { MOST_REGIONS = 24 };
@@ -81,13 +85,8 @@ static void pair_regions(const region_list *dearer, const region_list *cheaper, 
 /* Moves the region that grew most on the dearer side, and its partner, into the explanation. */
 static void choose_regions(explanation *why, region_list lists[2], int dearer, double total)
 {
-    /* A vector loop's scalar remainder looks more like the old loop than the vector loop does. */
-    region_list major = lists[!dearer];
-    while (major.count > 1 && major.regions[major.count - 1].is_loop &&
-           major.regions[major.count - 1].cycles < major.regions[0].cycles * 0.02)
-        major.count--;
     region *partners[MOST_REGIONS] = {0};
-    pair_regions(&lists[dearer], &major, total, partners);
+    pair_regions(&lists[dearer], &lists[!dearer], total, partners);
     region *chosen[2] = {0};
     double most = -INFINITY;
     for (size_t i = 0; i < lists[dearer].count && i < MOST_REGIONS; i++) {

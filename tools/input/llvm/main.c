@@ -4,11 +4,12 @@
  *     blockcost-llvm assemble <ASSEMBLY >OBJECT
  *     blockcost-llvm compile PLUGIN <IR-OR-BITCODE >RECORDS
  */
+#include "records.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
-#include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 #include <llvm-c/TargetMachine.h>
 
@@ -17,8 +18,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-static const char default_triple[] = "x86_64-unknown-linux-gnu";
 
 static _Noreturn void fail(const char *message)
 {
@@ -33,46 +32,48 @@ static void on_diagnostic(LLVMDiagnosticInfoRef diagnostic, void *context)
         fail(LLVMGetDiagInfoDescription(diagnostic));
 }
 
-static LLVMModuleRef wrap_assembly(LLVMContextRef context, LLVMMemoryBufferRef text)
+/* The C API reaches the assembler only through a module's inline assembly. */
+static bool assemble(LLVMContextRef context, LLVMMemoryBufferRef text)
 {
+    static const char triple[] = "x86_64-unknown-linux-gnu";
     LLVMModuleRef module = LLVMModuleCreateWithNameInContext("", context);
+    LLVMSetTarget(module, triple);
     LLVMSetModuleInlineAsm2(module, LLVMGetBufferStart(text), LLVMGetBufferSize(text));
-    return module;
+    char *message;
+    LLVMTargetRef target;
+    if (LLVMGetTargetFromTriple(triple, &target, &message))
+        fail(message);
+    LLVMTargetMachineRef machine = LLVMCreateTargetMachine(
+        target, triple, "", "", LLVMCodeGenLevelNone, LLVMRelocPIC, LLVMCodeModelDefault);
+    LLVMMemoryBufferRef object;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
+        fail(message);
+    return fwrite(LLVMGetBufferStart(object), LLVMGetBufferSize(object), 1, stdout);
 }
 
-static LLVMModuleRef parse_ir(LLVMContextRef context, LLVMMemoryBufferRef text, const char *plugin)
+static void print_record(void *data, bc_record *record)
 {
-    if (!dlopen(plugin, RTLD_NOW))
+    (void)data;
+    const char *text;
+    size_t size;
+    bc_status status = bc_record_write(record, &text, &size);
+    if (status != BC_OK)
+        fail(bc_status_text(status));
+    puts(text);
+}
+
+static bool compile(LLVMContextRef context, LLVMMemoryBufferRef text, const char *plugin_path)
+{
+    void *plugin = dlopen(plugin_path, RTLD_LAZY);
+    __typeof__(blockcost_records) *records = plugin ? dlsym(plugin, "blockcost_records") : NULL;
+    if (!records)
         fail(dlerror());
-    LLVMParseCommandLineOptions(2, (const char *[]){"blockcost-llvm", "-blockcost-records"}, NULL);
     LLVMModuleRef module;
     char *message;
     if (LLVMParseIRInContext(context, text, &module, &message) ||
         LLVMVerifyModule(module, LLVMReturnStatusAction, &message))
         fail(message);
-    return module;
-}
-
-/* With the settings that the plugin uses in opt. */
-static LLVMMemoryBufferRef generate_code(LLVMModuleRef module)
-{
-    if (!*LLVMGetTarget(module))
-        LLVMSetTarget(module, default_triple);
-    const char *triple = LLVMGetTarget(module);
-    char *message;
-    LLVMTargetRef target;
-    if (strncmp(triple, "x86_64", 6) != 0 || LLVMGetTargetFromTriple(triple, &target, &message)) {
-        fprintf(stderr, "the target is %s, ", triple);
-        fail("not x86-64");
-    }
-    bool pic = LLVMGetModuleFlag(module, "PIC Level", strlen("PIC Level"));
-    LLVMTargetMachineRef machine =
-        LLVMCreateTargetMachine(target, triple, "", "", LLVMCodeGenLevelDefault,
-                                pic ? LLVMRelocPIC : LLVMRelocStatic, LLVMCodeModelDefault);
-    LLVMMemoryBufferRef object;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &object))
-        fail(message);
-    return object;
+    return records(module, print_record, NULL);
 }
 
 int main(int argc, char **argv)
@@ -92,9 +93,6 @@ int main(int argc, char **argv)
     char *message;
     if (LLVMCreateMemoryBufferWithSTDIN(&input, &message))
         fail(message);
-    LLVMMemoryBufferRef object = generate_code(assembling ? wrap_assembly(context, input)
-                                                          : parse_ir(context, input, argv[2]));
-    if (assembling)
-        fwrite(LLVMGetBufferStart(object), 1, LLVMGetBufferSize(object), stdout);
-    return fflush(stdout) || ferror(stdout);
+    bool done = assembling ? assemble(context, input) : compile(context, input, argv[2]);
+    return fflush(stdout) || ferror(stdout) || !done;
 }
