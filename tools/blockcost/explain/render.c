@@ -3,11 +3,12 @@
 
 #include "common/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* Less than this would print as 0.00. */
-static const float visible = 0.005F;
+/* Cycles too few to be worth a reader's time. */
+static const float visible = 0.025F;
 
 typedef struct listing {
     char **lines;
@@ -43,6 +44,9 @@ static void print_bounds(const bc_cost *cost)
     for (bc_bound bound = 0; bound < BC_BOUND_COUNT; bound++)
         printf("  %-11s %7.2f%s\n", bc_bound_name(bound), cost->bounds[bound],
                bound == cost->bottleneck ? "  <- bottleneck" : "");
+    float correction = cost->cycles - cost->bounds[cost->bottleneck];
+    if (fabsf(correction) >= visible)
+        printf("  %-11s %+7.2f  (trained, for how the bounds interact)\n", "correction", correction);
 }
 
 static void print_resources(const bc_table *table, const float *cycles)
