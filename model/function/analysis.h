@@ -109,6 +109,29 @@ static inline bool bc_arc_goes_back(const bc_analysis *analysis, const bc_arc *a
            analysis->nodes[arc->to].position <= analysis->nodes[arc->from].position;
 }
 
+/* Returns whether one test of the flags decides where a node goes, and sets when it branches. */
+static inline bool bc_branch_condition(const bc_analysis *analysis, const bc_node *node,
+                                       unsigned *condition)
+{
+    if (node->branch == BC_NONE || analysis->effects[node->branch].operation != BC_OP_BRANCH ||
+        (node->branch > node->first &&
+         analysis->instructions[node->branch - 1].flow == BC_FLOW_BRANCH))
+        return false;
+    *condition = analysis->effects[node->branch].condition;
+    return true;
+}
+
+/* The same, for when an arc is taken. */
+static inline bool bc_arc_condition(const bc_analysis *analysis, const bc_arc *arc,
+                                    unsigned *condition)
+{
+    if (arc->kind == BC_EDGE_UNWIND ||
+        !bc_branch_condition(analysis, &analysis->nodes[arc->from], condition))
+        return false;
+    *condition ^= arc->kind != BC_EDGE_BRANCH;
+    return true;
+}
+
 /* The loop that a node heads, or NULL. */
 static inline bc_loop *bc_loop_headed(const bc_analysis *analysis, const bc_node *node)
 {

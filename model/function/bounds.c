@@ -5,6 +5,8 @@
 #include <math.h>
 
 enum {
+    WIDEST_LOOP = 512,
+    WIDEST_OUTER_LOOP = 64,
     BYTE_BOUND = 64,     /* the most that is assumed of a count loaded from one byte */
     RELAXED_BOUND = 16,  /* for a count that guards keep small */
     LEAST_UNROLLING = 4, /* fewer scalar accesses side by side are a structure's fields */
@@ -122,6 +124,13 @@ static unsigned end_to_assume(const bc_follower *follower, const bc_value *dista
     return best;
 }
 
+/* An unknown that changes in an outer loop has its assumed value only as a rule. */
+static void assume(bc_follower *follower, bc_symbol *symbol, bc_value value)
+{
+    value.doubts = BC_ASSUMED | (symbol->loop == BC_NONE ? 0 : BC_TYPICAL);
+    symbol->assumed = bc_keep(follower, value);
+}
+
 static bc_symbol *assume_range(bc_follower *follower, const bc_value *distance)
 {
     unsigned index = end_to_assume(follower, distance);
@@ -132,9 +141,17 @@ static bc_symbol *assume_range(bc_follower *follower, const bc_value *distance)
     bc_value self = bc_value_of(end);
     bc_value_add(&value, &self, -bc_factor_of(&value, end));
     value.constant = (int64_t)copysign(unit * follower->analysis->options.trips, factor);
-    value.doubts = BC_ASSUMED;
-    end->assumed = bc_keep(follower, value);
+    assume(follower, end, value);
     return end;
+}
+
+/* The value for a byte that is a whole count, or one of the bytes that a count is made of. */
+static double byte_of(double bound, const bc_value *distance, unsigned index)
+{
+    double place = 1;
+    for (unsigned i = 0; i < distance->count; i++)
+        place = fmax(place, distance->factors[index] / distance->factors[i]);
+    return distance->count == 1 ? fmin(bound, BYTE_BOUND) : fmod(floor(bound / place), 256);
 }
 
 static bc_symbol *assume_counts(bc_follower *follower, const bc_value *distance)
@@ -143,14 +160,14 @@ static bc_symbol *assume_counts(bc_follower *follower, const bc_value *distance)
         bc_symbol *symbol = distance->symbols[i];
         double bound = follower->analysis->options.trips;
         if (symbol->size == 1)
-            bound = fmin(bound, BYTE_BOUND);
+            bound = byte_of(bound, distance, i);
         double start =
             fmax(-0x1p40, fmin(0x1p40, -(double)distance->constant / distance->factors[i]));
         if (distance->factors[i] < 0)
             bound = start > 1 ? 0 : -bound; /* it is where the count starts */
         else if (start >= bound)
             bound += start;
-        symbol->assumed = bc_keep(follower, bc_constant((int64_t)bound, BC_ASSUMED));
+        assume(follower, symbol, bc_constant((int64_t)bound, 0));
     }
     return distance->symbols[0];
 }
@@ -173,7 +190,9 @@ static void assume_for_exit(bc_follower *follower, uint32_t index, const bc_exit
         if (!symbol->assumed)
             continue;
         double unit = is_pointer_range(&whole) ? fmax(1, symbol->unit) : 1;
-        loop->width = fmax(1, round(fabs(exit->step / whole.factors[i]) / unit));
+        double width = fmax(1, round(fabs(exit->step / whole.factors[i]) / unit));
+        if (width <= (loop->innermost ? WIDEST_LOOP : WIDEST_OUTER_LOOP))
+            loop->width = width;
         if (!follower->facts[index].bound)
             follower->facts[index].bound = symbol;
     }

@@ -49,6 +49,7 @@ enum {
     BC_RAX = 0,
     BC_RDX = 2,
     BC_RSP = 4,
+    BC_RBP = 5,
     BC_REGISTERS = 16,
     BC_OPERAND_NONE = BC_REGISTERS,
     BC_OPERAND_MEMORY,

@@ -211,8 +211,9 @@ static void note_access(const run *run)
     bc_value address = bc_address_of(follower, run->state, run->instruction);
     for (unsigned i = 0; i < address.count; i++)
         address.symbols[i]->pointer |= address.factors[i] == 1;
-    if (follower->loop == BC_NONE) return;
-bc_loop_facts *facts = &follower->facts[follower->loop];
+    if (follower->loop == BC_NONE)
+        return;
+    bc_loop_facts *facts = &follower->facts[follower->loop];
     bc_access *access = bc_take(follower->analysis, 1, sizeof *access);
     *access = (bc_access){bc_keep(follower, address), run->effect->access, facts->accesses};
     facts->accesses = access;
@@ -222,7 +223,9 @@ void bc_execute(bc_follower *follower, bc_state *state, uint32_t instruction)
 {
     const bc_effect *effect = bc_effect_at(follower->analysis, instruction);
     const run *here = &(run){follower, state, instruction, effect};
-    if (effect->access && follower->first_walk && (follower->loop != BC_NONE || effect->access >= 16) && effect->base != BC_RSP && effect->base != BC_OPERAND_RIP)
+    if (effect->access && follower->first_walk &&
+        (follower->loop != BC_NONE || effect->access >= 16) && effect->base != BC_RSP &&
+        effect->base != BC_OPERAND_RIP)
         note_access(here);
     switch ((bc_operation)effect->operation) {
     case BC_OP_NOTHING:

@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The share of runs left for the other way, when a merely typical value decides a branch. */
-static const double ATYPICAL_SHARE = 1.0 / 64;
+static const double ATYPICAL_SHARE = 1.0 / 256;
 /* An arc with less than this share of the heaviest one's flow brings no values to a merge. */
 static const double NEGLIGIBLE_SHARE = 1.0 / 16;
 
@@ -82,7 +82,7 @@ static void merge_state(bc_follower *follower, bc_state *state, bc_state *other)
         bc_slot *slot = &state->slots[i];
         if (i < other->slot_count && other->slots[i].value == slot->value)
             continue;
-        const bc_value **value = bc_find_place(other, slot->place);
+        const bc_value **value = bc_find_place(other, (bc_place){true, slot->offset});
         if (value)
             merge_value(follower, &slot->value, *value);
     }
@@ -144,7 +144,7 @@ static bc_symbol *variable_at(bc_follower *follower, bc_place place)
 {
     bc_loop_facts *facts = &follower->facts[follower->loop];
     for (bc_variable *variable = facts->variables; variable; variable = variable->next)
-        if (variable->place.base == place.base && variable->place.offset == place.offset)
+        if (variable->place.on_stack == place.on_stack && variable->place.offset == place.offset)
             return &variable->symbol;
     bc_variable *variable = bc_take(follower->analysis, 1, sizeof *variable);
     *variable = (bc_variable){
@@ -186,7 +186,7 @@ static void open_loop(bc_follower *follower, bc_state *state)
             carry(follower, (bc_place){.offset = i}, &state->registers[i]);
     for (uint32_t i = 0; i < state->slot_count; i++)
         if (facts->stored & bc_displacement_bit(state->slots[i].displacement))
-            carry(follower, state->slots[i].place, &state->slots[i].value);
+            carry(follower, (bc_place){true, state->slots[i].offset}, &state->slots[i].value);
     state->flags.left = NULL;
 }
 
@@ -208,23 +208,13 @@ static void close_loop(walk *walk, uint32_t index)
     bc_balance_exits(analysis, loop);
 }
 
-/* Returns whether a conditional branch alone chooses the arc, and on what condition. */
-static bool condition_of(const bc_analysis *analysis, const bc_arc *arc, unsigned *condition)
-{
-    uint32_t branch = analysis->nodes[arc->from].branch;
-    if (branch == BC_NONE || arc->kind == BC_EDGE_UNWIND)
-        return false;
-    *condition = bc_effect_at(analysis, branch)->condition ^ (arc->kind != BC_EDGE_BRANCH);
-    return bc_effect_at(analysis, branch)->operation == BC_OP_BRANCH;
-}
-
 /* An exit gets its probability when its loop closes; until then everything stays in the loop. */
 static void note_exit(bc_follower *follower, const bc_state *state, bc_arc *arc)
 {
     bc_loop_facts *facts = &follower->facts[follower->loop];
     bc_exit *exit = bc_take(follower->analysis, 1, sizeof *exit);
     *exit = (bc_exit){.arc = arc, .next = facts->exits};
-    if (condition_of(follower->analysis, arc, &exit->condition))
+    if (bc_arc_condition(follower->analysis, arc, &exit->condition))
         exit->flags = state->flags;
     facts->exits = exit;
     arc->probability = 0;
@@ -243,9 +233,9 @@ static void branch(bc_follower *follower, const bc_state *state, const bc_node *
         decidable &= !arc->cold || arc->kind == BC_EDGE_UNWIND;
     }
     bc_value taken = {.doubts = BC_ROUGH};
-    if (decidable && node->branch != BC_NONE &&
-        bc_effect_at(analysis, node->branch)->operation == BC_OP_BRANCH)
-        taken = bc_decide(follower, &state->flags, bc_effect_at(analysis, node->branch)->condition);
+    unsigned condition;
+    if (decidable && bc_branch_condition(analysis, node, &condition))
+        taken = bc_decide(follower, &state->flags, condition);
     double other_way = taken.doubts & BC_TYPICAL ? ATYPICAL_SHARE : 0;
     double total = 0;
     for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
@@ -315,11 +305,10 @@ static void survey_loops(bc_follower *follower)
         for (uint32_t i = node->first; i < node->first + node->count; i++) {
             const bc_effect *effect = bc_effect_at(analysis, i);
             facts->written |= effect->written;
-            if (effect->stores && effect->index == BC_OPERAND_NONE)
+            if (effect->stores && (effect->base == BC_RSP || effect->base == BC_RBP))
                 facts->stored |= bc_displacement_bit(analysis->instructions[i].displacement);
             if (effect->element && (!facts->element || effect->element < facts->element))
                 facts->element = effect->element;
-            
         }
     }
     for (uint32_t i = analysis->loop_count; i-- > 0;) {
@@ -350,8 +339,8 @@ static void start_follower(bc_follower *follower, bc_analysis *analysis)
     for (uint32_t i = 0; i < BC_REGISTERS; i++)
         follower->arguments[i] = (bc_symbol){.number = i, .loop = BC_NONE};
     for (uint32_t i = 0; i < analysis->instruction_count; i++)
-follower->vectors |= analysis->effects[i].element || analysis->effects[i].access >= 16;
-survey_loops(follower);
+        follower->vectors |= analysis->effects[i].element || analysis->effects[i].access >= 16;
+    survey_loops(follower);
 }
 
 void bc_follow_counters(bc_analysis *analysis)
@@ -364,9 +353,10 @@ void bc_follow_counters(bc_analysis *analysis)
     start_follower(follower, analysis);
     walk_function(&walk);
     follower->first_walk = false;
-    if (!bc_assume_bounds(follower))
-        return;
-    walk_function(&walk);
-    if (bc_relax_bounds(follower))
+    if (bc_assume_bounds(follower)) {
         walk_function(&walk);
+        if (bc_relax_bounds(follower))
+            walk_function(&walk);
+    }
+    bc_shorten_tangles(follower);
 }

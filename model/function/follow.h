@@ -8,7 +8,7 @@
 
 #include "value.h"
 
-enum { BC_MOST_SLOTS = 32 };
+enum { BC_MOST_SLOTS = 64 };
 
 /* The flags, as those of `left` minus `right`. */
 typedef struct bc_flags {
@@ -17,14 +17,14 @@ typedef struct bc_flags {
     enum { BC_CARRY_BORROWS, BC_CARRY_INVERTED, BC_CARRY_UNKNOWN } carry;
 } bc_flags;
 
-/* Where a variable lives: at an offset from `base`, or with no base in that register. */
+/* Where a variable lives: a register's number, or an offset in the stack frame. */
 typedef struct bc_place {
-    const bc_symbol *base;
+    bool on_stack;
     int32_t offset;
 } bc_place;
 
 typedef struct bc_slot {
-    bc_place place;
+    int32_t offset;
     int32_t displacement; /* in the instruction that stored it */
     const bc_value *value;
 } bc_slot;
@@ -74,6 +74,7 @@ typedef struct bc_loop_facts {
     uint16_t written; /* registers */
     uint64_t stored;  /* bc_displacement_bit of each store */
     uint8_t element;  /* the narrowest vector lane in its own blocks, or 0 */
+    bool irregular;   /* nothing in the code hints at its trips */
     bc_variable *variables;
     bc_access *accesses;
     bc_exit *exits;
@@ -159,6 +160,9 @@ bc_value bc_decide(const bc_follower *follower, const bc_flags *flags, unsigned 
 /* Once a loop's variables have their `next` values, sets its trips, the probabilities of its
  * exits, and its variables' steps and last values. */
 void bc_count_trips(bc_follower *follower, uint32_t loop);
+
+/* How irregular cycles nest is an accident of compilation, so those inside others count little. */
+void bc_shorten_tangles(bc_follower *follower);
 
 /* bounds.c */
 

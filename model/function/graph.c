@@ -2,6 +2,7 @@
 #include "analysis.h"
 #include "block/cache.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 void *bc_take(bc_analysis *analysis, size_t count, size_t size)
@@ -141,6 +142,28 @@ static void decode_node(bc_analysis *analysis, uint32_t index)
     };
 }
 
+static int by_target(const void *left, const void *right)
+{
+    const bc_arc *first = left;
+    const bc_arc *second = right;
+    if (first->to != second->to)
+        return first->to < second->to ? -1 : 1;
+    return (int)first->kind - (int)second->kind;
+}
+
+/* The order in which a producer lists edges must not sway the result. */
+static void sort_arcs(bc_node *node)
+{
+    size_t count = (size_t)(node->arcs_end - node->arcs);
+    if (count > 2) {
+        qsort(node->arcs, count, sizeof *node->arcs, by_target);
+    } else if (count == 2 && by_target(&node->arcs[0], &node->arcs[1]) > 0) {
+        bc_arc first = node->arcs[0];
+        node->arcs[0] = node->arcs[1];
+        node->arcs[1] = first;
+    }
+}
+
 static void make_arcs(bc_analysis *analysis)
 {
     const bc_record *record = analysis->record;
@@ -157,6 +180,8 @@ static void make_arcs(bc_analysis *analysis)
         *analysis->nodes[edge->from].arcs_end++ = (bc_arc){
             .from = edge->from, .to = edge->to, .kind = edge->kind, .weight = (double)edge->weight};
     }
+    for (uint32_t i = 0; i < record->block_count; i++)
+        sort_arcs(&analysis->nodes[i]);
 }
 
 void bc_build_graph(bc_analysis *analysis)

@@ -5,7 +5,7 @@
 #include <string.h>
 
 static const double COLD_ODDS = 1.0 / (1 << 20);
-static const double SKIP_LOOP_ODDS = 1.0 / 64;
+static const double SKIP_LOOP_ODDS = 1.0 / 256;
 /* A producer's weight below the first share is believed; below the second, as for
  * __builtin_expect, it also makes the arc cold. */
 static const double BELIEVED_SHARE = 0.1;
@@ -49,11 +49,9 @@ static bool is_doomed(const bc_analysis *analysis, const outlook *outlooks, cons
 /* Overflow and unordered comparisons are rare. */
 static bool is_exceptional(const bc_analysis *analysis, const bc_arc *arc)
 {
-    uint32_t branch = analysis->nodes[arc->from].branch;
-    if (branch == BC_NONE || bc_effect_at(analysis, branch)->operation != BC_OP_BRANCH)
-        return false;
-    unsigned condition = bc_effect_at(analysis, branch)->condition ^ (arc->kind != BC_EDGE_BRANCH);
-    return condition == BC_IF_OVERFLOW || condition == BC_IF_PARITY;
+    unsigned condition;
+    return bc_arc_condition(analysis, arc, &condition) &&
+           (condition == BC_IF_OVERFLOW || condition == BC_IF_PARITY);
 }
 
 static outlook outlook_along(const bc_analysis *analysis, const outlook *outlooks,

@@ -1,4 +1,4 @@
-/* Reads and writes an instruction's operands while following counters. Variables in memory are
+/* Reads and writes an instruction's operands while following counters. Variables on the stack are
  * kept in a few slots; any other load gives a symbol, the same one for the same address. */
 #include "follow.h"
 
@@ -91,30 +91,25 @@ bc_value bc_address_of(bc_follower *follower, const bc_state *state, uint32_t in
 
 const bc_value **bc_find_place(bc_state *state, bc_place place)
 {
-    if (!place.base)
+    if (!place.on_stack)
         return &state->registers[place.offset];
     for (uint32_t i = 0; i < state->slot_count; i++)
-        if (state->slots[i].place.offset == place.offset &&
-            state->slots[i].place.base == place.base)
+        if (state->slots[i].offset == place.offset)
             return &state->slots[i].value;
     return NULL;
 }
 
-/* A variable is at a fixed offset from the stack, a global or a pointer that stays put. */
-static bool place_of(const bc_value *address, bc_place *place)
+static bool in_frame(const bc_follower *follower, const bc_value *address)
 {
-    if (address->count != 1 || address->factors[0] != 1 || address->symbols[0]->carried ||
-        (address->doubts & BC_ROUGH))
-        return false;
-    *place = (bc_place){address->symbols[0], (int32_t)address->constant};
-    return true;
+    return address->count == 1 && address->symbols[0] == &follower->arguments[BC_RSP] &&
+           address->factors[0] == 1;
 }
 
 static bc_value load(bc_follower *follower, bc_state *state, uint32_t instruction)
 {
     bc_value address = bc_address_of(follower, state, instruction);
-    bc_place place;
-    const bc_value **slot = place_of(&address, &place) ? bc_find_place(state, place) : NULL;
+    bc_place place = {true, (int32_t)address.constant};
+    const bc_value **slot = in_frame(follower, &address) ? bc_find_place(state, place) : NULL;
     if (slot)
         return **slot;
     bc_symbol **symbol = &follower->results[2 * (size_t)instruction];
@@ -176,30 +171,29 @@ bc_value bc_read(bc_follower *follower, bc_state *state, uint32_t instruction, u
 static void store(bc_follower *follower, bc_state *state, uint32_t instruction,
                   const bc_value *value)
 {
-    bc_value address = bc_address_of(follower, state, instruction);
-    bc_slot slot = {.displacement = follower->analysis->instructions[instruction].displacement};
-    if (!place_of(&address, &slot.place))
-        return;
     const bc_effect *effect = bc_effect_at(follower->analysis, instruction);
-    bool integer = effect->access <= 8 && effect->operation != BC_OP_OTHER;
-    for (uint32_t i = 0; i < state->slot_count; i++) {
-        bc_slot *old = &state->slots[i];
-        uint32_t distance = (uint32_t)old->place.offset - (uint32_t)slot.place.offset;
-        if (old->place.base != slot.place.base || distance >= effect->access)
-            continue;
-        old->value = bc_keep(follower, *value);
-        if (integer && distance == 0)
-            return;
-        *old = state->slots[--state->slot_count];
-        i--;
-    }
-    if (!integer)
+    if ((effect->base != BC_RSP && effect->base != BC_RBP) || effect->index != BC_OPERAND_NONE)
         return;
-    slot.value = bc_keep(follower, *value);
-    if (state->slot_count < BC_MOST_SLOTS)
-        state->slots[state->slot_count++] = slot;
-    else if (slot.place.base == &follower->arguments[BC_RSP])
-        state->slots[state->evictions++ % BC_MOST_SLOTS] = slot;
+    bc_value address = bc_address_of(follower, state, instruction);
+    if (!in_frame(follower, &address))
+        return;
+    bc_slot slot = {.offset = (int32_t)address.constant,
+                    .displacement = follower->analysis->instructions[instruction].displacement};
+    bool integer = effect->access <= 8 && effect->operation != BC_OP_OTHER;
+    if (integer)
+        slot.value = bc_keep(follower, *value);
+    for (uint32_t i = state->slot_count; i-- > 0;) {
+        bc_slot *old = &state->slots[i];
+        if (integer && old->offset == slot.offset) {
+            *old = slot;
+            return;
+        }
+        if ((uint32_t)old->offset - (uint32_t)slot.offset < effect->access)
+            *old = state->slots[--state->slot_count];
+    }
+    if (integer)
+        state->slots[state->slot_count < BC_MOST_SLOTS ? state->slot_count++
+                                                       : state->evictions++ % BC_MOST_SLOTS] = slot;
 }
 
 void bc_write(bc_follower *follower, bc_state *state, uint32_t instruction, unsigned operand,

@@ -74,7 +74,8 @@ static double iterations_until(double distance, double step, unsigned condition)
     return step < 0 ? floor(distance / -step) + 1 : -1;
 }
 
-static void solve_exit(bc_exit *exit, const bc_value *step)
+/* A rough count is not believed if it is huge, or if it ends an outer loop at once. */
+static void solve_exit(bc_exit *exit, const bc_value *step, bool innermost)
 {
     unsigned test = exit->condition & ~1U;
     bool on_carry = test == BC_IF_BELOW || test == BC_IF_BELOW_OR_EQUAL;
@@ -90,7 +91,8 @@ static void solve_exit(bc_exit *exit, const bc_value *step)
     unsigned condition = exit->condition ^ (on_carry && exit->flags.carry == BC_CARRY_INVERTED);
     double iterations = iterations_until((double)bc_signed(distance.constant, exit->flags.size),
                                          exit->step, condition);
-    if (iterations >= 0 && (iterations < HIGHEST_ROUGH_COUNT || !(distance.doubts & BC_ROUGH))) {
+    bool rough = (distance.doubts | stride.doubts) & BC_ROUGH;
+    if (iterations >= (rough && !innermost) && !(rough && iterations >= HIGHEST_ROUGH_COUNT)) {
         exit->kind = BC_EXIT_COUNTED;
         exit->trips = iterations + 1;
         exit->distance.doubts = distance.doubts | stride.doubts;
@@ -125,11 +127,13 @@ static void classify_exit(const bc_follower *follower, bc_exit *exit)
     if (halves) {
         exit->kind = BC_EXIT_HALVING;
     } else if (!on_data && (step.count || step.constant)) {
-        solve_exit(exit, &step);
+        solve_exit(exit, &step, follower->analysis->loops[follower->loop].innermost);
     } else if (!on_data) {
         bc_value taken = bc_decide(follower, &exit->flags, exit->condition);
-        if (!(taken.doubts & (BC_ROUGH | BC_TYPICAL)) && !taken.constant)
-            exit->kind = BC_EXIT_UNLIKELY;
+        if (taken.doubts & (BC_ROUGH | BC_TYPICAL))
+            return;
+        exit->kind = taken.constant ? BC_EXIT_COUNTED : BC_EXIT_UNLIKELY;
+        exit->trips = 1;
     }
 }
 
@@ -143,10 +147,10 @@ static bool walks(const bc_follower *follower)
         if (!next || (next->doubts & BC_HALVED))
             continue;
         bool advances = bc_factor_of(next, symbol) == 1 && (next->constant || next->count > 1);
-        /* Choosing among links is the descent of a tree. */
+
         bool follows_link = next->count == 1 && next->symbols[0]->size == 8 &&
-                            changes_here(follower, next->symbols[0]) && !(next->doubts & BC_ROUGH);
-        if (symbol->pointer && (advances || follows_link))
+                            changes_here(follower, next->symbols[0]);
+        if (symbol->pointer && (advances || follows_link) && !(next->doubts & BC_ROUGH))
             return true;
         for (const bc_exit *exit = facts->exits; advances && exit; exit = exit->next)
             if (exit->flags.left && (bc_factor_of(exit->flags.left, symbol) != 0 ||
@@ -205,6 +209,8 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
     const bc_node *header = &analysis->nodes[analysis->order[loop->begin]];
     uint32_t given = analysis->record->blocks[header - analysis->nodes].trips;
     double logarithm = fmax(1, round(log2(analysis->options.trips)));
+    bc_loop_facts *facts = &follower->facts[follower->loop];
+    facts->irregular = false;
     loop->basis = BC_TRIPS_GUESSED;
     if (given) {
         loop->trips = given;
@@ -223,12 +229,14 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
         return doubts;
     } else if (verdict->kinds & 1U << BC_EXIT_HALVING) {
         loop->trips = logarithm;
-    } else if ((verdict->kinds & 1U << BC_EXIT_UNBOUNDED) || walks(follower)) {
+    } else if ((verdict->kinds & 1U << BC_EXIT_UNBOUNDED) ||
+               (loop->depth == 1 && walks(follower))) {
         loop->trips = ceil(analysis->options.trips / loop->width);
         loop->basis = BC_TRIPS_ASSUMED;
         return follower->first_walk ? BC_ASSUMED | BC_ROUGH : BC_ASSUMED | BC_TYPICAL;
     } else {
-        loop->trips = loop->depth > 2 ? DETOUR_TRIPS : logarithm;
+        loop->trips = logarithm;
+        facts->irregular = true;
     }
     return BC_ROUGH;
 }
@@ -278,6 +286,14 @@ static void set_last_values(bc_follower *follower, unsigned doubts)
     }
 }
 
+/* A product of bounds is one more unknown bound, whether or not its factors bound other loops. */
+static void limit_trips(const bc_analysis *analysis, bc_loop *loop)
+{
+    double bound = analysis->options.trips;
+    if (loop->basis == BC_TRIPS_ASSUMED && loop->trips * loop->width > bound * fmax(16, bound / 16))
+        loop->trips = ceil(bound / loop->width);
+}
+
 void bc_count_trips(bc_follower *follower, uint32_t loop)
 {
     for (bc_variable *variable = follower->facts[loop].variables; variable;
@@ -287,6 +303,16 @@ void bc_count_trips(bc_follower *follower, uint32_t loop)
         follower->analysis->loops[loop].width = bc_streaming_width(follower, loop);
     verdict verdict = judge_exits(follower);
     unsigned doubts = choose_trips(follower, &verdict);
-    share_out_exits(follower, &verdict);
     set_last_values(follower, doubts);
+    limit_trips(follower->analysis, &follower->analysis->loops[loop]);
+    share_out_exits(follower, &verdict);
+}
+
+void bc_shorten_tangles(bc_follower *follower)
+{
+    bc_loop *loops = follower->analysis->loops;
+    for (uint32_t i = 0; i < follower->analysis->loop_count; i++)
+        if (follower->facts[i].irregular && loops[i].parent != BC_NONE &&
+            follower->facts[loops[i].parent].irregular)
+            loops[i].trips = fmin(loops[i].trips, DETOUR_TRIPS);
 }
