@@ -2,6 +2,7 @@
 
 import importlib
 import os
+import shutil
 from typing import Any
 
 config: Any = globals()["config"]
@@ -27,6 +28,8 @@ for sanitizer in ("ASAN", "UBSAN", "TSAN"):
     config.environment[f"{sanitizer}_OPTIONS"] = "abort_on_error=1"
 
 config.available_features.add(f"llvm-{config.llvm_major}")
+if shutil.which("chromium"):
+    config.available_features.add("chromium")
 config.substitutions += [
     ("%plugin", os.path.join(config.build_dir, "lib", "BlockCost.so")),
     ("%build", config.build_dir),

@@ -48,6 +48,8 @@ typedef enum extent_kind {
 typedef struct elf_extent {
     uint64_t address, size;
     const elf_symbol *symbol; /* or NULL */
+    const char *file; /* where DWARF says that it is declared, or NULL */
+    uint32_t line;
     extent_kind kind;
     _Atomic(signed char) returns; /* 1 or -1, once known */
 } elf_extent;
@@ -71,7 +73,7 @@ typedef struct elf_image {
 #define REGION_END "llvm-mca end "
 
 bool image_load(elf_image *image, const input_source *source);
-/* Damaged or absent DWARF gives no lines. */
+/* Call it once the extents are found. Damaged or absent DWARF gives no lines. */
 void image_load_lines(elf_image *image);
 /* `assembled` lets code outside any function be a snippet. */
 void image_find_extents(elf_image *image, bool assembled);

@@ -35,6 +35,13 @@ static void relocate_debug_sections(elf_image *image)
     }
 }
 
+/* `folder` is where the compiler ran, or NULL. */
+static const char *keep_path(elf_image *image, const char *folder, const char *name)
+{
+    bool below = *name != '/' && folder && *folder == '/';
+    return image_keep(image, below ? text_format("%s/%s", folder, name) : strdup(name));
+}
+
 /* `paths` remembers the answer for each file of the table. */
 static const char *path_of(elf_image *image, Dwarf_Line *line, const char **paths, size_t count)
 {
@@ -49,8 +56,7 @@ static const char *path_of(elf_image *image, Dwarf_Line *line, const char **path
     size_t folder_count;
     if (!name || dwarf_getsrcdirs(files, &folders, &folder_count))
         return NULL;
-    bool below = *name != '/' && folder_count && folders[0] && *folders[0] == '/';
-    paths[index] = image_keep(image, below ? text_format("%s/%s", folders[0], name) : strdup(name));
+    paths[index] = keep_path(image, folder_count ? folders[0] : NULL, name);
     return paths[index];
 }
 
@@ -85,6 +91,58 @@ static int compare_lines(const void *left, const void *right)
     return order ? order : (first > second) - (first < second);
 }
 
+typedef struct declaration_search {
+    elf_image *image;
+    const char *folder;
+    const char *name, *path; /* of the last function's file */
+} declaration_search;
+
+/* dwarf_decl_file refuses file 0, which clang uses from DWARF 5. */
+static const char *declared_file(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index;
+    Dwarf_Die unit;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(function, DW_AT_decl_file, &attribute), &index) ||
+        !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
+        dwarf_getsrcfiles(&unit, &files, NULL))
+        return NULL;
+    return dwarf_filesrc(files, index, NULL, NULL);
+}
+
+static int note_declaration(Dwarf_Die *function, void *context)
+{
+    declaration_search *search = context;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    elf_extent *extent = dwarf_ranges(function, 0, &base, &start, &end) > 0
+                             ? image_extent(search->image, start)
+                             : NULL;
+    const char *name = extent && extent->address == start ? declared_file(function) : NULL;
+    int line;
+    if (!name || dwarf_decl_line(function, &line))
+        return DWARF_CB_OK;
+    if (name != search->name)
+        search->path = keep_path(search->image, search->folder, name);
+    search->name = name;
+    extent->file = search->path;
+    extent->line = (uint32_t)line;
+    return DWARF_CB_OK;
+}
+
+static void load_declarations(elf_image *image, Dwarf *dwarf)
+{
+    Dwarf_Die root;
+    Dwarf_Attribute folder;
+    for (Dwarf_CU *unit = NULL; !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &root, NULL);) {
+        declaration_search search = {
+            .image = image, .folder = dwarf_formstring(dwarf_attr(&root, DW_AT_comp_dir, &folder))};
+        dwarf_getfuncs(&root, note_declaration, &search, 0);
+    }
+}
+
 void image_load_lines(elf_image *image)
 {
     if (image->object)
@@ -103,6 +161,7 @@ void image_load_lines(elf_image *image)
             reserve(image->lines, &capacity, image->line_count + count, sizeof(elf_line));
         add_table(image, lines, count, file_count);
     }
+    load_declarations(image, dwarf);
     dwarf_end(dwarf);
     if (image->lines)
         qsort(image->lines, image->line_count, sizeof(elf_line), compare_lines);
