@@ -82,9 +82,9 @@ elf_instruction decode_at(const elf_image *image, uint64_t address, const uint8_
     instruction.length = decoded.length;
     instruction.flow = flow_of(&decoded);
     instruction.nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
-    instruction.avx512 = decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
-                         (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB &&
-                          decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW);
+    instruction.avx512 =
+        decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+        (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB && decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW);
     if (!instruction.nop)
         find_target(image, &decoded, &instruction);
     return instruction;

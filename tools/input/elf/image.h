@@ -48,7 +48,7 @@ typedef enum extent_kind {
 typedef struct elf_extent {
     uint64_t address, size;
     const elf_symbol *symbol; /* or NULL */
-    const char *file; /* where DWARF says that it is declared, or NULL */
+    const char *file;         /* where DWARF says that it is declared, or NULL */
     uint32_t line;
     extent_kind kind;
     _Atomic(signed char) returns; /* 1 or -1, once known */

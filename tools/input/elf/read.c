@@ -33,7 +33,7 @@ static void deliver_as(const elf_job *job, function_lifter *lifter, const elf_ex
     snprintf(unnamed, sizeof unnamed, UNNAMED_PREFIX "%" PRIx64, extent->address);
     const char *name = job->assembled ? "snippet" : unnamed;
     const elf_line *line = extent->file ? &(elf_line){.file = extent->file, .line = extent->line}
- : first_line(&job->image, extent->address);
+                                        : first_line(&job->image, extent->address);
     char *file =
         lifter->unit && !line ? allocated(strndup(lifter->unit, strcspn(lifter->unit, "#"))) : NULL;
     bc_record *record = &lifter->record;
