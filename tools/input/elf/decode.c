@@ -42,51 +42,100 @@ static bool relocate(const elf_image *image, elf_instruction *instruction, uint8
     return true;
 }
 
-static void find_target(const elf_image *image, const ZydisDecodedInstruction *decoded,
-                        elf_instruction *instruction)
+/* What an instruction's leading bytes, those before any displacement or immediate, settle. */
+typedef struct encoding {
+    uint64_t key; /* the leading bytes, under a 1 bit */
+    uint8_t length, flow;
+    uint8_t field, field_size; /* a branch's distance, or a 32-bit displacement */
+    uint8_t immediate;         /* the offset of one that may hold an address, or 0 */
+    bool absolute, nop, avx512;
+} encoding;
+
+enum { LONGEST_KEY = 5, CACHE_BITS = 12 };
+
+static uint64_t key_of(const uint8_t *bytes, size_t count)
 {
-    const ZydisDecodedInstructionRaw *raw = &decoded->raw;
-    uint64_t next = instruction->address + instruction->length;
+    uint64_t key = 1;
+    for (size_t i = 0; i < count; i++)
+        key = key << 8 | bytes[i];
+    return key;
+}
+
+static encoding ask_zydis(const uint8_t *bytes, uint64_t size)
+{
+    ZydisDecoder decoder;
+    ZydisDecodedInstruction decoded;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &decoded)))
+        return (encoding){.length = 1, .flow = BC_FLOW_TRAP};
+    const ZydisDecodedInstructionRaw *raw = &decoded.raw;
+    size_t leading = raw->imm[0].size ? raw->imm[0].offset : decoded.length;
+    leading = raw->disp.size ? raw->disp.offset : leading;
+    encoding found = {
+        .key = leading <= LONGEST_KEY ? key_of(bytes, leading) : 0,
+        .length = decoded.length,
+        .flow = (uint8_t)flow_of(&decoded),
+        .nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
+        .avx512 = decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+                  (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB && decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW),
+    };
     if (raw->imm[0].is_relative) {
-        instruction->field = raw->imm[0].offset;
-        instruction->target = next + raw->imm[0].value.u;
-    } else if (raw->disp.size == 32) {
-        instruction->field = raw->disp.offset;
-        instruction->absolute = raw->modrm.mod != 0 || raw->modrm.rm != 5;
-        instruction->target = (instruction->absolute ? 0 : next) + (uint64_t)raw->disp.value;
+        found.field = raw->imm[0].offset;
+        found.field_size = raw->imm[0].size / 8;
+    } else if (raw->disp.size == 32 && !found.nop) {
+        found.field = raw->disp.offset;
+        found.field_size = 4;
+        found.absolute = raw->modrm.mod != 0 || raw->modrm.rm != 5;
     }
-    if (!image->object)
-        return;
-    if (instruction->field && relocate(image, instruction, instruction->field))
-        return;
-    bool addresses_memory = decoded->attributes & ZYDIS_ATTRIB_HAS_MODRM && raw->modrm.mod != 3;
+    bool addresses_memory = decoded.attributes & ZYDIS_ATTRIB_HAS_MODRM && raw->modrm.mod != 3;
     if (raw->imm[0].size >= 32 && !addresses_memory)
-        relocate(image, instruction, raw->imm[0].offset);
+        found.immediate = raw->imm[0].offset;
+    return found;
+}
+
+static size_t slot_of(uint64_t key)
+{
+    return (key * 0x9e3779b97f4a7c15) >> (64 - CACHE_BITS);
+}
+
+/* Programs use few encodings, so remembering them is several times faster than decoding. */
+static encoding encoding_of(const uint8_t *bytes, uint64_t size)
+{
+    static _Thread_local encoding cache[1 << CACHE_BITS];
+    uint64_t key = 1;
+    for (size_t i = 0; i < LONGEST_KEY && i < size; i++) {
+        key = key << 8 | bytes[i];
+        const encoding *known = &cache[slot_of(key)];
+        if (known->key == key && known->length <= size)
+            return *known;
+    }
+    encoding found = ask_zydis(bytes, size);
+    if (found.key)
+        cache[slot_of(found.key)] = found;
+    return found;
 }
 
 elf_instruction decode_at(const elf_image *image, uint64_t address, const uint8_t *bytes,
                           uint64_t size)
 {
-    static _Thread_local ZydisDecoder decoder;
-    static _Thread_local bool ready;
-    if (!ready) {
-        ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-        ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
-        ready = true;
+    encoding form = encoding_of(bytes, size);
+    elf_instruction instruction = {.address = address,
+                                   .bytes = bytes,
+                                   .flow = (bc_flow)form.flow,
+                                   .length = form.length,
+                                   .field = form.field,
+                                   .absolute = form.absolute,
+                                   .nop = form.nop,
+                                   .avx512 = form.avx512};
+    if (form.field) {
+        int32_t distance = (bytes[form.field] ^ 0x80) - 0x80;
+        if (form.field_size == sizeof distance)
+            memcpy(&distance, bytes + form.field, sizeof distance);
+        instruction.target = (form.absolute ? 0 : address + form.length) + (uint64_t)(int64_t)distance;
     }
-    elf_instruction instruction = {
-        .address = address, .bytes = bytes, .length = 1, .flow = BC_FLOW_TRAP};
-    ZydisDecodedInstruction decoded;
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, bytes, size, &decoded)))
-        return instruction;
-    instruction.length = decoded.length;
-    instruction.flow = flow_of(&decoded);
-    instruction.nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP;
-    instruction.avx512 =
-        decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
-        (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB && decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW);
-    if (!instruction.nop)
-        find_target(image, &decoded, &instruction);
+    if (image->object && !(form.field && relocate(image, &instruction, form.field)) && form.immediate)
+        relocate(image, &instruction, form.immediate);
     return instruction;
 }
 

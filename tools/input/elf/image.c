@@ -18,19 +18,6 @@ int compare_addresses(const void *left, const void *right)
     return (address_of(left) > address_of(right)) - (address_of(left) < address_of(right));
 }
 
-size_t count_through(const void *items, size_t count, size_t size, uint64_t address)
-{
-    size_t low = 0;
-    while (low < count) {
-        size_t middle = low + (count - low) / 2;
-        if (address_of((const char *)items + middle * size) <= address)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
-}
-
 const elf_section *image_section(const elf_image *image, uint64_t address)
 {
     size_t count =

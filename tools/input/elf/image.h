@@ -87,7 +87,18 @@ void image_each_relocation(elf_image *image, Elf_Scn *section, uint64_t base,
                            void *context);
 
 /* How many of the sorted items start at or before `address`. */
-size_t count_through(const void *items, size_t count, size_t size, uint64_t address);
+static inline size_t count_through(const void *items, size_t count, size_t size, uint64_t address)
+{
+    size_t low = 0;
+    while (count) {
+        size_t half = (count + 1) / 2;
+        const uint64_t *last = (const void *)((const char *)items + (low + half - 1) * size);
+        low += *last <= address ? half : 0;
+        count -= half;
+    }
+    return low;
+}
+
 int compare_addresses(const void *left, const void *right);
 
 /* These give what covers the address, or NULL. */
