@@ -6,6 +6,7 @@ pkg_check_modules(INPUT REQUIRED IMPORTED_TARGET GLOBAL libelf libdw jansson)
 pkg_check_modules(TRAIN REQUIRED IMPORTED_TARGET GLOBAL libelf libseccomp)
 find_library(CSV_LIBRARY csv REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_path(UTHASH_INCLUDE_DIR uthash.h REQUIRED)
 
 function(tool_library target folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} ${folder}/*.c)

@@ -61,7 +61,7 @@ command -v apt-get >/dev/null || fail "this needs apt; docs/install.md lists the
 
 install gcc g++ make cmake ninja-build pkg-config python3 libzydis-dev libcapstone-dev libelf-dev \
     libdw-dev libjansson-dev libcsv-dev libseccomp-dev libxxhash-dev libiberty-dev \
-    zlib1g-dev libzstd-dev libcmocka-dev libstb-dev
+    uthash-dev zlib1g-dev libzstd-dev libcmocka-dev libstb-dev
 install_llvm "$LLVM"
 
 if [ "$*" = --developer ]; then

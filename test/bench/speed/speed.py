@@ -149,6 +149,12 @@ def time_scale(bench: Bench) -> None:
     )
 
 
+def run_script(name: str, *arguments: Path) -> None:
+    """Runs another benchmark, which prints rows of the same table."""
+    script = Path(__file__).resolve().parent.parent / name
+    subprocess.run([sys.executable, script, *arguments], check=True)
+
+
 def read_blocks(files: list[Path]) -> list[str]:
     """The distinct blocks, shuffled so that any prefix is a fair sample."""
     columns = {line.split(",")[0] for file in files for line in file.read_text().splitlines()}
@@ -181,7 +187,7 @@ def main() -> None:
             Path(scratch),
             os.sched_getaffinity(0),
         )
-        print("| interface | result | beside | ratio |\n| --- | --- | --- | --- |")
+        print("| interface | result | beside | ratio |\n| --- | --- | --- | --- |", flush=True)
         bench.use_cores(1)
         if "library" in parts or "predict" in parts:
             sample = bench.blocks[:MCA_BLOCKS]
@@ -192,6 +198,11 @@ def main() -> None:
                 time_predict(bench, mca)
         if "scale" in parts:
             time_scale(bench)
+        os.sched_setaffinity(0, bench.cores)
+        if "plugin" in parts:
+            run_script("plugin/overhead.py", build / "lib" / "BlockCost.so", bench.llvm)
+        if "report" in parts:
+            run_script("report/speed.py", build, (bench.llvm / "../lib/libLLVM.so").resolve())
 
 
 if __name__ == "__main__":
