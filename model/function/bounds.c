@@ -7,8 +7,8 @@
 enum {
     WIDEST_LOOP = 512,
     WIDEST_OUTER_LOOP = 64,
-    BYTE_BOUND = 64,     /* the most that is assumed of a count loaded from one byte */
-    RELAXED_BOUND = 16,  /* for a count that guards keep small */
+    BYTE_BOUND = 64, /* the most that is assumed of a count loaded from one byte */
+    LEAST_TRIPS_DUE = 8,
     LEAST_UNROLLING = 4, /* fewer scalar accesses side by side are a structure's fields */
 };
 
@@ -165,8 +165,8 @@ static bc_symbol *assume_counts(bc_follower *follower, const bc_value *distance)
             fmax(-0x1p40, fmin(0x1p40, -(double)distance->constant / distance->factors[i]));
         if (distance->factors[i] < 0)
             bound = start > 1 ? 0 : -bound; /* it is where the count starts */
-        else if (start >= bound)
-            bound += start;
+        else if (start >= fmax(bound, BC_DEFAULT_TRIPS))
+            bound += start; /* the count starts beyond the bound */
         assume(follower, symbol, bc_constant((int64_t)bound, 0));
     }
     return distance->symbols[0];
@@ -214,22 +214,24 @@ bool bc_assume_bounds(bc_follower *follower)
     return more;
 }
 
-bool bc_relax_bounds(bc_follower *follower)
+bool bc_lower_bounds(bc_follower *follower, uint32_t lower, unsigned doubts)
 {
     const bc_analysis *analysis = follower->analysis;
     for (uint32_t i = 0; i < analysis->loop_count; i++)
         if (follower->facts[i].bound && analysis->loops[i].entry_mass > 0)
             follower->facts[i].bound->reached = true;
-    bool relaxed = false;
-    for (uint32_t i = 0; i < analysis->loop_count; i++) {
+    bool lowered = false;
+    for (uint32_t i = 0; i < analysis->loop_count && lower < analysis->options.trips; i++) {
         bc_symbol *bound = follower->facts[i].bound;
-        if (!bound || bound->reached || analysis->options.trips <= BYTE_BOUND)
+        /* A loop that is wider than the bound is rightly skipped. */
+        if (!bound || bound->reached || analysis->loops[i].trips < LEAST_TRIPS_DUE)
             continue;
         bc_value value = *bound->assumed;
-        value.constant = value.constant / analysis->options.trips * RELAXED_BOUND;
-        value.doubts |= BC_ROUGH;
+        double unit = value.count ? fmax(1, bound->unit) : 1;
+        value.constant = (int64_t)copysign(unit * lower, (double)value.constant);
+        value.doubts |= doubts;
         bound->assumed = bc_keep(follower, value);
-        bound->reached = relaxed = true;
+        lowered = true;
     }
-    return relaxed;
+    return lowered;
 }

@@ -50,6 +50,16 @@ static bool compares_pointers(const bc_value *difference)
     return plus && minus;
 }
 
+/* Vectorisers make a copy of a loop for a stride of one, and check that others are not negative.
+ * An unknown stride is taken to be neither. */
+static bool tests_stride(unsigned test, const bc_value *left, const bc_value *right)
+{
+    if (left->count != 1 || !left->symbols[0]->stride || right->count)
+        return false;
+    return test == BC_IF_EQUAL ? right->constant == 1
+                               : (test == BC_IF_SIGN || test == BC_IF_LESS) && right->constant == 0;
+}
+
 bc_value bc_typical(const bc_follower *follower, const bc_value *value)
 {
     if (value->count == 0)
@@ -62,8 +72,9 @@ bc_value bc_decide(const bc_follower *follower, const bc_flags *flags, unsigned 
 {
     unsigned test = condition & ~1U;
     bool on_carry = test == BC_IF_BELOW || test == BC_IF_BELOW_OR_EQUAL;
-    if (!flags->left || test == BC_IF_OVERFLOW || test == BC_IF_PARITY ||
-        (on_carry && flags->carry == BC_CARRY_UNKNOWN))
+    if (test == BC_IF_OVERFLOW)
+        return bc_constant(condition & 1, BC_TYPICAL);
+    if (!flags->left || test == BC_IF_PARITY || (on_carry && flags->carry == BC_CARRY_UNKNOWN))
         return UNDECIDED;
     bc_value left = bc_typical(follower, flags->left);
     bc_value right = bc_typical(follower, flags->right);
@@ -75,14 +86,12 @@ bc_value bc_decide(const bc_follower *follower, const bc_flags *flags, unsigned 
     } else if (difference.count == 0 && flags->carry != BC_CARRY_INVERTED) {
         outcome = holds(on_carry ? test == BC_IF_BELOW ? BC_IF_LESS : BC_IF_LESS_OR_EQUAL : test,
                         difference.constant, 0, flags);
-    } else if (on_carry && flags->size == 8 && follower->vectors &&
-               compares_pointers(&difference)) {
+    } else if ((on_carry || (test == BC_IF_EQUAL && difference.constant)) && flags->size == 8 &&
+               follower->vectors && compares_pointers(&difference)) {
         /* A vectoriser's check for overlap: different pointers are taken not to alias. */
         outcome = holds(test, if_far_apart(&left), if_far_apart(&right), flags);
         doubts = BC_ASSUMED;
-    } else if (test == BC_IF_EQUAL && left.count == 1 && left.symbols[0]->stride &&
-               right.count == 0 && right.constant == 1) {
-        /* A copy of the loop for a stride of one, which an unknown stride is taken not to be. */
+    } else if (tests_stride(test, &left, &right)) {
         outcome = false;
         doubts = BC_ASSUMED | BC_TYPICAL;
     } else {

@@ -69,14 +69,28 @@ static void add_with_carry(const run *run, double sign)
     write_target(run, sum);
 }
 
+/* A loop that takes the lesser of a constant and what is left nearly always takes the constant. */
+static bool is_chunk_size(const run *run, const bc_value *size, const bc_value *left)
+{
+    return size->count == 0 && size->constant > 1 && left->count == 1 &&
+           left->symbols[0]->carried && left->symbols[0]->loop == run->follower->loop;
+}
+
 static void select_value(const run *run)
 {
     bc_value kept = read_left(run);
     bc_value moved = read_right(run);
     bc_value taken = bc_decide(run->follower, &run->state->flags, run->effect->condition);
     bc_value chosen = taken.constant ? moved : kept;
-    chosen.doubts |= taken.doubts;
-    write_target(run, taken.doubts & BC_ROUGH ? bc_value_either(&kept, &moved) : chosen);
+    if (taken.doubts & BC_ROUGH) {
+        bool kept_is_size = is_chunk_size(run, &kept, &moved);
+        if (kept_is_size || is_chunk_size(run, &moved, &kept))
+            chosen = kept_is_size ? kept : moved;
+        else
+            chosen = bc_value_either(&kept, &moved);
+    }
+    chosen.doubts |= taken.doubts & (chosen.doubts & BC_TYPICAL ? ~BC_ROUGH : ~0);
+    write_target(run, chosen);
 }
 
 static bool shrinks(bc_operation operation)
@@ -86,12 +100,16 @@ static bool shrinks(bc_operation operation)
            operation == BC_OP_MULTIPLY_WIDE_SIGNED;
 }
 
-/* A difference of pointers that is shifted down by a few bits is being counted in elements. */
-static void note_unit(const bc_value *value, int64_t shift)
+/* A difference of pointers is counted in elements by a short shift, then an exact division. */
+static void note_unit(bc_operation operation, const bc_value *before, const bc_value *after)
 {
-    if (value->count == 2 && fabsf(value->factors[0]) == 1 &&
-        value->factors[0] == -value->factors[1] && shift >= 1 && shift <= 3)
-        value->symbols[0]->unit = value->symbols[1]->unit = (float)(1 << shift);
+    if (before->count != 2 || after->count != 2 || after->factors[0] != -after->factors[1])
+        return;
+    float unit = roundf(1 / fabsf(after->factors[0]));
+    bool shifted = fabsf(before->factors[0]) == 1 && unit > 1 && unit <= 8;
+    bool divided = fabsf(after->factors[0]) < fabsf(before->factors[0]);
+    if (operation == BC_OP_MULTIPLY ? divided : shifted)
+        after->symbols[0]->unit = after->symbols[1]->unit = unit;
 }
 
 static bc_value combine(const run *run, bc_operation operation, bc_value left, bc_value right)
@@ -111,8 +129,8 @@ static bc_value combine(const run *run, bc_operation operation, bc_value left, b
     bc_value result;
     if (!bc_approximate(operation, &left, &right, size, &result))
         result = bc_unknown_result(follower, run->instruction, loop);
-    else if (operation == BC_OP_SHIFT_RIGHT || operation == BC_OP_SHIFT_SIGNED)
-        note_unit(&left, right.constant);
+    else
+        note_unit(operation, left.count ? &left : &right, &result);
     if (shrinks(operation) && loop != BC_NONE && loop == follower->loop)
         result.doubts |= BC_HALVED;
     return result;

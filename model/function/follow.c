@@ -355,8 +355,12 @@ void bc_follow_counters(bc_analysis *analysis)
     follower->first_walk = false;
     if (bc_assume_bounds(follower)) {
         walk_function(&walk);
-        if (bc_relax_bounds(follower))
+        /* Code may insist that a count is small. If no value suits it, guards decide nothing. */
+        if (bc_lower_bounds(follower, 64, 0)) {
             walk_function(&walk);
+            if (bc_lower_bounds(follower, 8, BC_ROUGH))
+                walk_function(&walk);
+        }
     }
     bc_shorten_tangles(follower);
 }

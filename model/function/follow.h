@@ -66,6 +66,7 @@ typedef struct bc_exit {
     bc_value distance; /* the comparison's difference in the first iteration */
     double step;       /* what each iteration adds to it, or 0 if that is unknown */
     double trips;      /* if it is counted */
+    unsigned doubts;   /* about those */
     struct bc_exit *next;
 } bc_exit;
 
@@ -74,7 +75,7 @@ typedef struct bc_loop_facts {
     uint16_t written; /* registers */
     uint64_t stored;  /* bc_displacement_bit of each store */
     uint8_t element;  /* the narrowest vector lane in its own blocks, or 0 */
-    bool irregular;   /* nothing in the code hints at its trips */
+    bool irregular;   /* it does not count linearly */
     bc_variable *variables;
     bc_access *accesses;
     bc_exit *exits;
@@ -172,6 +173,6 @@ double bc_streaming_width(const bc_follower *follower, uint32_t loop);
  * walk could learn more. */
 bool bc_assume_bounds(bc_follower *follower);
 /* Lowers each bound that its own loops' guards turned away. Returns whether there were any. */
-bool bc_relax_bounds(bc_follower *follower);
+bool bc_lower_bounds(bc_follower *follower, uint32_t lower, unsigned doubts);
 
 #endif

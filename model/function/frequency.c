@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+enum { LONGEST_TEST = 4 };
 /* Keeps absurd nests finite. */
 static const double HIGHEST_FREQUENCY = 1e30;
 
@@ -105,6 +106,17 @@ static void spread_mass(bc_analysis *analysis, uint32_t position)
     }
 }
 
+/* Whether the header is only the loop's test, which runs once more than its body. */
+static bool tests_first(const bc_analysis *analysis, const bc_loop *loop)
+{
+    const bc_node *header = &analysis->nodes[analysis->order[loop->begin]];
+    double leaving = 0;
+    for (const bc_arc *arc = header->arcs; arc < header->arcs_end; arc++)
+        leaving += bc_arc_exits(analysis, arc) ? arc->probability : 0;
+    return loop->end > loop->begin + 1 && header->count <= LONGEST_TEST &&
+           leaving * loop->trips > 0.9 && loop->basis != BC_TRIPS_GUESSED;
+}
+
 static double iterations_of(const bc_function_cost *result, uint32_t loop)
 {
     if (loop == BC_NONE)
@@ -141,4 +153,7 @@ void bc_solve_frequencies(bc_analysis *analysis)
         block->loop = node->loop;
         block->frequency = node->mass * iterations_of(result, node->loop);
     }
+    for (uint32_t i = 0; i < analysis->loop_count; i++)
+        if (result->loops[i].trips >= 1 && tests_first(analysis, &analysis->loops[i]))
+            result->loops[i].trips--;
 }

@@ -125,6 +125,7 @@ static bc_value load(bc_follower *follower, bc_state *state, uint32_t instructio
         if (!*known) {
             *known = new_symbol(follower, rough ? follower->loop
                                                 : bc_loop_changing(follower, &address, &address));
+            (*known)->field = address.count == 1 && !rough;
             (*known)->size = bc_effect_at(follower->analysis, instruction)->access;
         }
         *symbol = *known;

@@ -30,11 +30,15 @@ static void mark_terms(const bc_symbol *variable)
 
 static void find_step(bc_follower *follower, bc_symbol *variable)
 {
+    const bc_value *next = variable->next;
     variable->step = NULL;
-    if (variable->next && bc_factor_of(variable->next, variable) == 1 &&
-        !(variable->next->doubts & BC_HALVED)) {
+    if (next && next->constant == variable->start->constant &&
+        bc_same_terms(next, variable->start) && !(next->doubts & (BC_ROUGH | BC_TYPICAL))) {
+        variable->step =
+            bc_keep(follower, bc_constant(0, 0)); /* reloaded from where it was spilled */
+    } else if (next && bc_factor_of(next, variable) == 1 && !(next->doubts & BC_HALVED)) {
         bc_value self = bc_value_of(variable);
-        bc_value step = bc_value_minus(variable->next, &self);
+        bc_value step = bc_value_minus(next, &self);
         /* One that only some paths leave alone is no counter, and no constant either. */
         bool steady = step.count || step.constant || !(step.doubts & (BC_ROUGH | BC_TYPICAL));
         for (unsigned i = 0; i < step.count; i++)
@@ -95,7 +99,7 @@ static void solve_exit(bc_exit *exit, const bc_value *step, bool innermost)
     if (iterations >= (rough && !innermost) && !(rough && iterations >= HIGHEST_ROUGH_COUNT)) {
         exit->kind = BC_EXIT_COUNTED;
         exit->trips = iterations + 1;
-        exit->distance.doubts = distance.doubts | stride.doubts;
+        exit->doubts = distance.doubts | stride.doubts;
     }
 }
 
@@ -134,6 +138,7 @@ static void classify_exit(const bc_follower *follower, bc_exit *exit)
             return;
         exit->kind = taken.constant ? BC_EXIT_COUNTED : BC_EXIT_UNLIKELY;
         exit->trips = 1;
+        exit->doubts = taken.doubts;
     }
 }
 
@@ -148,8 +153,8 @@ static bool walks(const bc_follower *follower)
             continue;
         bool advances = bc_factor_of(next, symbol) == 1 && (next->constant || next->count > 1);
 
-        bool follows_link = next->count == 1 && next->symbols[0]->size == 8 &&
-                            changes_here(follower, next->symbols[0]);
+        bool follows_link =
+            next->count == 1 && next->symbols[0]->field && changes_here(follower, next->symbols[0]);
         if (symbol->pointer && (advances || follows_link) && !(next->doubts & BC_ROUGH))
             return true;
         for (const bc_exit *exit = facts->exits; advances && exit; exit = exit->next)
@@ -208,7 +213,7 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
     bc_loop *loop = &analysis->loops[follower->loop];
     const bc_node *header = &analysis->nodes[analysis->order[loop->begin]];
     uint32_t given = analysis->record->blocks[header - analysis->nodes].trips;
-    double logarithm = fmax(1, round(log2(analysis->options.trips)));
+
     bc_loop_facts *facts = &follower->facts[follower->loop];
     facts->irregular = false;
     loop->basis = BC_TRIPS_GUESSED;
@@ -220,22 +225,21 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
     if (verdict->shared) {
         loop->trips = DETOUR_TRIPS;
     } else if (verdict->counted) {
-        unsigned doubts = verdict->counted->distance.doubts & ~BC_HALVED;
+        unsigned doubts = verdict->counted->doubts & ~BC_HALVED;
         loop->trips = verdict->counted->trips;
         if (doubts & BC_ASSUMED)
             loop->basis = BC_TRIPS_ASSUMED;
         else if (!(doubts & BC_ROUGH))
             loop->basis = BC_TRIPS_KNOWN;
         return doubts;
-    } else if (verdict->kinds & 1U << BC_EXIT_HALVING) {
-        loop->trips = logarithm;
-    } else if ((verdict->kinds & 1U << BC_EXIT_UNBOUNDED) ||
-               (loop->depth == 1 && walks(follower))) {
+    } else if (!(verdict->kinds & 1U << BC_EXIT_HALVING) &&
+               ((verdict->kinds & 1U << BC_EXIT_UNBOUNDED) ||
+                (loop->depth == 1 && walks(follower)))) {
         loop->trips = ceil(analysis->options.trips / loop->width);
         loop->basis = BC_TRIPS_ASSUMED;
         return follower->first_walk ? BC_ASSUMED | BC_ROUGH : BC_ASSUMED | BC_TYPICAL;
     } else {
-        loop->trips = logarithm;
+        loop->trips = fmax(1, round(log2(analysis->options.trips)));
         facts->irregular = true;
     }
     return BC_ROUGH;
@@ -268,9 +272,25 @@ static void share_out_exits(const bc_follower *follower, const verdict *verdict)
     }
 }
 
-static void set_last_values(bc_follower *follower, unsigned doubts)
+/* The exit that ends the loop just when a counter meets an unknown, or NULL. */
+static const bc_exit *meeting_exit(const bc_follower *follower, const verdict *verdict)
+{
+    const bc_exit *found = verdict->counted;
+    for (const bc_exit *exit = follower->facts[follower->loop].exits; exit && !found;
+         exit = exit->next)
+        if (exit->kind == BC_EXIT_UNBOUNDED)
+            found = exit;
+    bool only_counts = !verdict->shared && !(verdict->kinds & 1U << BC_EXIT_ON_DATA);
+    return found && only_counts && found->condition == BC_IF_EQUAL && found->step != 0 &&
+                   found->distance.count
+               ? found
+               : NULL;
+}
+
+static void set_last_values(bc_follower *follower, const verdict *verdict, unsigned doubts)
 {
     double trips = follower->analysis->loops[follower->loop].trips;
+    const bc_exit *meeting = meeting_exit(follower, verdict);
     for (bc_variable *variable = follower->facts[follower->loop].variables; variable;
          variable = variable->next) {
         bc_symbol *symbol = &variable->symbol;
@@ -279,9 +299,13 @@ static void set_last_values(bc_follower *follower, unsigned doubts)
             continue;
         }
         bc_value last = *symbol->start;
-        bc_value_add(&last, symbol->step, trips - 1);
-        if (symbol->step->count || symbol->step->constant)
+        if (meeting && symbol->step->count == 0 && symbol->step->constant) {
+            bc_value_add(&last, &meeting->distance,
+                         -(double)symbol->step->constant / meeting->step);
+        } else if (symbol->step->count || symbol->step->constant) {
+            bc_value_add(&last, symbol->step, trips - 1);
             last.doubts |= doubts;
+        }
         symbol->last = bc_keep(follower, last);
     }
 }
@@ -303,16 +327,24 @@ void bc_count_trips(bc_follower *follower, uint32_t loop)
         follower->analysis->loops[loop].width = bc_streaming_width(follower, loop);
     verdict verdict = judge_exits(follower);
     unsigned doubts = choose_trips(follower, &verdict);
-    set_last_values(follower, doubts);
+    set_last_values(follower, &verdict, doubts);
     limit_trips(follower->analysis, &follower->analysis->loops[loop]);
     share_out_exits(follower, &verdict);
 }
 
 void bc_shorten_tangles(bc_follower *follower)
 {
-    bc_loop *loops = follower->analysis->loops;
-    for (uint32_t i = 0; i < follower->analysis->loop_count; i++)
-        if (follower->facts[i].irregular && loops[i].parent != BC_NONE &&
-            follower->facts[loops[i].parent].irregular)
-            loops[i].trips = fmin(loops[i].trips, DETOUR_TRIPS);
+    bc_analysis *analysis = follower->analysis;
+    double *detours = bc_take_zeros(analysis, analysis->loop_count, sizeof *detours);
+    for (uint32_t i = analysis->loop_count; i-- > 0;) {
+        bc_loop *loop = &analysis->loops[i];
+        if (!follower->facts[i].irregular)
+            continue;
+        if (loop->parent != BC_NONE && follower->facts[loop->parent].irregular) {
+            loop->trips = fmin(loop->trips, DETOUR_TRIPS);
+            detours[loop->parent] += loop->entry_mass * (loop->trips - 1);
+        } else {
+            loop->trips = fmax(1, loop->trips / (1 + detours[i]));
+        }
+    }
 }

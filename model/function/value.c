@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_SUBSTITUTIONS = 32, WIDEST_REMAINDER_MASK = 255 };
+enum { MOST_SUBSTITUTIONS = 32 };
 /* A smaller factor is what is left of a sign bit shifted down; a larger one is part of a hash. */
 static const double SMALLEST_FACTOR = 1.0 / (1 << 24);
 static const double LARGEST_FACTOR = 1e20;
@@ -193,7 +193,7 @@ int64_t bc_compute(bc_operation operation, int64_t left, int64_t right, unsigned
 /* Low bits are a remainder, about half their range; clearing them changes a count little. */
 static bc_value after_mask(const bc_value *value, int64_t mask)
 {
-    if (mask >= 0 && (mask <= WIDEST_REMAINDER_MASK || ((mask & 1) && mask < UINT16_MAX)))
+    if (mask >= 0 && mask < (mask & 1 ? UINT16_MAX : 8))
         return bc_constant(mask / 2 & mask, value->doubts & BC_HALVED);
     return *value;
 }
@@ -204,6 +204,7 @@ static double multiplier_meant(int64_t multiplier)
     uint64_t inverse = (uint64_t)multiplier;
     for (int i = 0; i < 5; i++)
         inverse *= 2 - (uint64_t)multiplier * inverse;
+    inverse &= UINT64_MAX >> 8; /* the difference was shifted down first, so high bits are free */
     return (multiplier & 1) && inverse < 65536 ? 1 / (double)inverse : (double)multiplier;
 }
 

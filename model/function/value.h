@@ -23,6 +23,7 @@ typedef struct bc_symbol {
     uint32_t loop; /* the innermost in which it changes, or BC_NONE */
     uint8_t size;  /* bytes, if it was loaded */
     bool pointer;  /* memory is addressed from it */
+    bool field;    /* it was loaded from a fixed offset in a structure */
     bool stride;   /* a loop steps by it */
     bool carried;  /* by `loop`, from one iteration to the next */
     bool reached;  /* a loop that it bounds runs */
