@@ -168,6 +168,7 @@ bc_status bc_decode_entry(const bc_table *table, const uint8_t *code, size_t siz
         bc_extract_features(table, &decoded, &instruction);
         bc_layout layout = find_layout(&decoded, &instruction);
         layout.displacement_scale = displacement_scale(&decoded, code);
+        layout.if_indexed = bc_indexed_traits(table, &decoded, &instruction);
         entry->instruction = instruction;
         entry->layout = layout;
         size_t length = key_length(&decoded);

@@ -20,7 +20,7 @@ typedef struct bc_layout {
     uint8_t immediate_offset, immediate_shift;
     int8_t implied_displacement, implied_immediate;
     bool may_lack_base; /* mod is 0: base 5 in the SIB byte then means a displacement instead */
-    uint8_t unused;
+    uint8_t if_indexed; /* the traits that an index adds */
 } bc_layout;
 
 /* The layout lies over the fields that it is used to fill, which keeps an entry to one line. */
@@ -101,8 +101,7 @@ static inline unsigned bc_complete(const bc_entry *entry, const uint8_t *code, b
     out->base = (uint8_t)base;
     out->index = (uint8_t)index;
     out->scale = (uint8_t)((entry->instruction.scale & ~has_sib) | (1U << (sib >> 6) & has_sib));
-    out->flags |=
-        entry->instruction.flags >> BC_IF_INDEXED & 7 & -(unsigned)(index != BC_SLOT_NONE);
+    out->flags |= layout->if_indexed & -(unsigned)(index != BC_SLOT_NONE);
     out->displacement = bc_read_field(code + layout->displacement_offset, displacement_shift) *
                             layout->displacement_scale +
                         layout->implied_displacement;

@@ -3,6 +3,7 @@
 #define BLOCKCOST_DECODED_H
 
 #include "blockcost.h"
+#include "parameters.h"
 
 #include <Zydis/Zydis.h>
 
@@ -10,6 +11,8 @@ typedef struct bc_decoded {
     ZydisDecodedInstruction head;
     ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
 } bc_decoded;
+
+#define IS(name) (decoded->head.mnemonic == ZYDIS_MNEMONIC_##name)
 
 /* True if its last two register operands are one register, and that changes what it does:
  * `xor eax, eax`, `mov eax, eax`. */
@@ -24,5 +27,12 @@ void bc_name_form(const bc_decoded *decoded, char name[BC_FORM_NAME_SIZE]);
  * the opcode (-8 for push, 1 for inc), not what the bytes hold. The form is already set. */
 void bc_extract_features(const bc_table *table, const bc_decoded *decoded,
                          bc_instruction *instruction);
+
+/* The part of that which concerns vector registers. */
+void bc_add_vector_features(const bc_parameters *core, const bc_decoded *decoded,
+                            bc_instruction *instruction);
+/* The traits that the instruction has only if its address has an index. */
+uint8_t bc_indexed_traits(const bc_table *table, const bc_decoded *decoded,
+                          const bc_instruction *instruction);
 
 #endif

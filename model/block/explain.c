@@ -45,10 +45,7 @@ static float share_of(experiment *trial, float *edge)
 
 static float load_latency(const bc_parameters *core, const bc_instruction *instruction)
 {
-    if (!bc_has(instruction, BC_LOAD))
-        return 0;
-    return (bc_has(instruction, BC_VECTOR) ? core->vector_load_latency : core->load_latency) +
-           (bc_has(instruction, BC_INDEXED) ? core->indexed_latency : 0);
+    return bc_max(0, bc_load_latencies_of(core).by_kind[bc_load_kind(instruction)]);
 }
 
 static void trace_step(experiment *trial, size_t index, bc_forward *forward, bc_step *step)

@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-#define IS(name) (decoded->head.mnemonic == ZYDIS_MNEMONIC_##name)
-
 static uint8_t slot_of(ZydisRegister reg)
 {
     uint8_t id = (uint8_t)ZydisRegisterGetId(reg);
@@ -175,18 +173,6 @@ static void add_operands(const bc_parameters *core, const bc_decoded *decoded,
     add_flags(decoded, instruction);
 }
 
-static bool merges_scalar(const bc_decoded *decoded)
-{
-    static const char *const scalars[] = {"cvtsi2sd", "cvtsi2ss", "cvtsd2ss", "cvtss2sd",
-                                          "sqrtsd",   "sqrtss",   "rcpss",    "rsqrtss",
-                                          "roundsd",  "roundss"};
-    const char *mnemonic = ZydisMnemonicGetString(decoded->head.mnemonic);
-    for (size_t i = 0; i < sizeof scalars / sizeof *scalars; i++)
-        if (strcmp(mnemonic + (*mnemonic == 'v'), scalars[i]) == 0)
-            return true;
-    return false;
-}
-
 /* Where the hardware's dependencies are not the architecture's. */
 static void adjust_dependencies(const bc_parameters *core, const bc_decoded *decoded,
                                 bc_instruction *instruction)
@@ -204,19 +190,6 @@ static void adjust_dependencies(const bc_parameters *core, const bc_decoded *dec
         instruction->writes[0] = 0;
         instruction->writes[1] = BC_SLOT_VECTOR;
         drop_reads(instruction);
-    } else if (bc_has(instruction, BC_VECTOR)) {
-        bool scalar = merges_scalar(decoded);
-        bool vex = decoded->head.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY;
-        bool inserts = reads[2] < BC_SLOT_VECTOR;
-        /* A VEX form names the register that it merges into. */
-        if (vex && reads[0] == BC_SLOT_NONE && (scalar || inserts)) {
-            reads[0] = reads[1];
-            reads[1] = BC_SLOT_NONE;
-        } else if (scalar && !vex) {
-            reads[0] = instruction->writes[0];
-        }
-        if (scalar && core->scalar_merges == 0)
-            reads[0] = BC_SLOT_NONE;
     }
 }
 
@@ -233,6 +206,8 @@ static void add_value(const bc_decoded *decoded, bc_instruction *instruction)
         instruction->value = BC_VALUE_SUM;
     else if (IS(SUB) || IS(DEC))
         instruction->value = BC_VALUE_DIFFERENCE;
+    else if (IS(AND) && !instruction->access_size)
+        instruction->value = BC_VALUE_MASKED;
 }
 
 enum { ON_ZERO = 1, ON_CARRY = 2, ON_OTHER = 4 };
@@ -293,34 +268,30 @@ static bool is_whole_move(const bc_decoded *decoded, const bc_instruction *instr
            (from < BC_SLOT_VECTOR) == (to < BC_SLOT_VECTOR);
 }
 
-static uint32_t vector_state_flags(const bc_decoded *decoded, const bc_instruction *instruction)
+uint8_t bc_indexed_traits(const bc_table *table, const bc_decoded *decoded,
+                          const bc_instruction *instruction)
 {
-    if (IS(VZEROUPPER) || IS(VZEROALL))
-        return BC_FLAG(BC_CLEARS_UPPER);
-    if (decoded->head.encoding != ZYDIS_INSTRUCTION_ENCODING_LEGACY)
-        return decoded->head.avx.vector_length > 128 && instruction->writes[0] >= BC_SLOT_VECTOR &&
-                       instruction->writes[0] < BC_SLOT_VECTOR + 16 &&
-                       decoded->operands[0].size > 128
-                   ? BC_FLAG(BC_WIDE_AVX)
-                   : 0;
-    uint64_t xmm = 0xffffULL << BC_SLOT_VECTOR;
-    return (instruction->read_set | instruction->write_set) & xmm && !bc_has(instruction, BC_CALL)
-               ? BC_FLAG(BC_LEGACY_SSE)
-               : 0;
+    return (uint8_t)((instruction->access_size != 0) << BC_INDEXED |
+                     unlaminates(&table->parameters, decoded, instruction) << BC_UNLAMINATED |
+                     bc_has(instruction, BC_STORE) << BC_INDEXED_STORE);
 }
 
 static uint32_t encoding_flags(const bc_parameters *core, const bc_decoded *decoded,
                                const bc_instruction *instruction)
 {
-    unsigned immediate_bits = decoded->head.raw.imm[0].size;
-    bool accesses = instruction->access_size;
-    uint32_t if_indexed = (uint32_t)accesses << BC_INDEXED |
-                          (uint32_t)unlaminates(core, decoded, instruction) << BC_UNLAMINATED |
-                          (uint32_t)bc_has(instruction, BC_STORE) << BC_INDEXED_STORE;
-    bool length_prefix = immediate_bits == 16 && decoded->head.operand_width == 16;
-    bool long_operands = immediate_bits == 64 || (immediate_bits == 32 && accesses);
-    return if_indexed << BC_IF_INDEXED | (uint32_t)length_prefix << BC_LENGTH_PREFIX |
-           (uint32_t)long_operands << BC_LONG_OPERANDS | branch_kind(decoded) << BC_BRANCH_KIND |
+    const ZydisDecodedInstruction *head = &decoded->head;
+    unsigned immediate_bits = head->raw.imm[0].size;
+    bool length_prefix = immediate_bits == 16 && head->operand_width == 16;
+    bool far = head->raw.disp.size == 32 &&
+               !(head->attributes & ZYDIS_ATTRIB_HAS_SIB && head->raw.modrm.mod == 0);
+    bool long_operands = immediate_bits == 64 || (immediate_bits && far);
+    bool shifts =
+        (head->meta.category == ZYDIS_CATEGORY_SHIFT ||
+         head->meta.category == ZYDIS_CATEGORY_ROTATE) &&
+        decoded->operands[head->operand_count_visible - 1].type == ZYDIS_OPERAND_TYPE_REGISTER;
+    return (uint32_t)length_prefix << BC_LENGTH_PREFIX |
+           (uint32_t)long_operands << BC_LONG_OPERANDS | (uint32_t)shifts << BC_SHIFTS_BY_CL |
+           branch_kind(decoded) << BC_BRANCH_KIND |
            fuses_with(core, decoded, instruction) << BC_FUSES_WITH;
 }
 
@@ -350,10 +321,10 @@ void bc_extract_features(const bc_table *table, const bc_decoded *decoded,
 
     add_operands(core, decoded, instruction);
     adjust_dependencies(core, decoded, instruction);
+    instruction->flags |= (uint32_t)is_whole_move(decoded, instruction) << BC_MOVE;
+    bc_add_vector_features(core, decoded, instruction);
     add_value(decoded, instruction);
     instruction->read_set = slot_set(instruction->reads, BC_READS);
     instruction->write_set = slot_set(instruction->writes, sizeof instruction->writes);
-    instruction->flags |= encoding_flags(core, decoded, instruction) |
-                          vector_state_flags(decoded, instruction) |
-                          (uint32_t)is_whole_move(decoded, instruction) << BC_MOVE;
+    instruction->flags |= encoding_flags(core, decoded, instruction);
 }

@@ -7,7 +7,9 @@
 /* Registers as the dependency analysis numbers them. An unused read names BC_SLOT_NONE and an
  * unused write BC_SLOT_SINK, so that no loop has to ask. */
 enum {
+    BC_SLOT_RCX = 1,
     BC_SLOT_RSP = 4,
+    BC_SLOT_RBP,
     BC_SLOT_VECTOR = 16,
     BC_SLOT_MASK = 48, /* shared with the MMX registers */
     BC_SLOT_CARRY = 56,
@@ -34,7 +36,7 @@ enum {
     BC_IDIOM, /* its result does not depend on its operands */
     BC_STACK,
     BC_LENGTH_PREFIX, /* a prefix changes its immediate's length */
-    BC_LONG_OPERANDS, /* a 64-bit immediate, or a 32-bit one beside a memory operand */
+    BC_LONG_OPERANDS, /* a 64-bit immediate, or any beside a 32-bit displacement */
     BC_RELATIVE,      /* addresses memory from rip */
     BC_SETS_FLAGS,
     BC_TAKEN, /* always */
@@ -45,13 +47,16 @@ enum {
 
 /* Further flags. */
 enum {
-    BC_IF_INDEXED = BC_TRAITS, /* three bits: the first three traits, should it have an index */
-    BC_BRANCH_KIND = BC_IF_INDEXED + 3, /* three bits, one set: tests zero, carry or another flag */
+    BC_BRANCH_KIND = BC_TRAITS,         /* three bits, one set: tests zero, carry or another flag */
     BC_FUSES_WITH = BC_BRANCH_KIND + 3, /* three bits: the kinds of branch that it fuses with */
-    BC_LEGACY_SSE = BC_FUSES_WITH + 3,
+    BC_LEGACY_SSE = BC_FUSES_WITH + 3,  /* and writes an xmm register */
     BC_WIDE_AVX,
     BC_CLEARS_UPPER,
     BC_NAMES_RSP,
+    BC_FLOAT_DOMAIN,
+    BC_INTEGER_DOMAIN,
+    BC_MERGES_SCALAR, /* reads its destination only to keep the upper lanes */
+    BC_SHIFTS_BY_CL,
 };
 
 #define BC_FLAG(bit) (1U << (bit))
@@ -59,7 +64,14 @@ enum {
 #define BC_REAL_SLOTS (BC_SLOT_BIT(BC_SLOT_NONE) - 1)
 
 /* How the result follows from the operands, as far as following addresses needs it. */
-enum { BC_VALUE_OTHER, BC_VALUE_SUM, BC_VALUE_DIFFERENCE, BC_VALUE_ADDRESS, BC_VALUE_LOADED };
+enum {
+    BC_VALUE_OTHER,
+    BC_VALUE_SUM,
+    BC_VALUE_DIFFERENCE,
+    BC_VALUE_ADDRESS,
+    BC_VALUE_LOADED,
+    BC_VALUE_MASKED
+};
 
 static inline bool bc_has(const bc_instruction *instruction, unsigned flag)
 {

@@ -3,40 +3,47 @@
 #ifndef BLOCKCOST_PARAMETERS_H
 #define BLOCKCOST_PARAMETERS_H
 
-#define BC_PARAMETERS(X)                                                                           \
-    X(dispatch_width, 4, false)                                                                    \
-    X(fetch_width, 6, false) /* micro-ops a cycle from the micro-op cache */                       \
-    X(window, 200, false)                                                                          \
-    X(mispredict_penalty, 16, false)                                                               \
-    X(avx512, 0, false)                                                                            \
-    X(intel_rules, 0, false)      /* for fusion, legacy decode and dependency breaking */          \
-    X(fuses_arithmetic, 1, false) /* add, dec and their kin fuse with a branch, as cmp does */     \
-    X(unlaminates, 0, false)      /* with an index: 1, all but two-operand forms; 2, all */        \
-    X(false_popcnt, 0, false)     /* popcnt waits for its destination */                           \
-    X(false_lzcnt, 0, false)      /* and so do lzcnt and tzcnt */                                  \
-    X(scalar_merges, 1, false)    /* cvtsi2sd and its kin wait for the lanes that they keep */     \
-    X(renames_bytes, 0, false)    /* a write to al does not wait for rax */                        \
-    X(predecode_width, 5, false)  /* instructions a cycle */                                       \
-    X(decode_width, 4, false)                                                                      \
-    X(predecode_cycles, 1, true) /* for 16 bytes */                                                \
-    X(prefix_stall, 3, true)     /* for a length-changing prefix */                                \
-    X(taken_branch, 1, true)                                                                       \
-    X(stack_sync, 0, true)    /* micro-ops to bring rsp up to date after push or pop */            \
-    X(indexed_store, 0, true) /* load-port time that a store with an index takes */                \
-    X(store_line, 1, true)    /* to commit a store to another line than the last */                \
-    X(store_same_line, 1, true)                                                                    \
-    X(split_load, 0.5f, true) /* more, for an access across two lines */                           \
-    X(split_store, 1, true)                                                                        \
-    X(load_latency, 4, true)                                                                       \
-    X(indexed_latency, 1, true) /* more, with an index */                                          \
-    X(vector_load_latency, 7, true)                                                                \
-    X(forward_latency, 5, true)         /* from a store's data to a load's result */               \
-    X(narrow_forward_latency, 5, true)  /* of 8 or 16 bits */                                      \
-    X(partial_forward_latency, 5, true) /* to a load of part of the store */                       \
-    X(vector_forward_latency, 6, true)                                                             \
-    X(failed_forward_latency, 15, true)                                                            \
-    X(failed_forward_stall, 11, true)                                                              \
-    X(avx_transition, 0, true) /* for each change between legacy SSE and wide AVX */
+/* clang-format off */
+#define BC_PARAMETERS(X) \
+    X(dispatch_width, 4, false) \
+    X(fetch_width, 6, false)      /* micro-ops a cycle from the micro-op cache */ \
+    X(predecode_width, 5, false)  /* instructions a cycle */ \
+    X(decode_width, 4, false) \
+    X(window, 200, false) \
+    X(mispredict_penalty, 16, false) \
+    X(avx512, 0, false) \
+    X(intel_rules, 0, false)      /* for fusion, legacy decode and dependency breaking */ \
+    X(fuses_arithmetic, 1, false) /* add, dec and their kin fuse with a branch, as cmp does */ \
+    X(unlaminates, 0, false)      /* with an index: 1, all but two-operand forms; 2, all */ \
+    X(false_popcnt, 0, false)     /* popcnt waits for its destination */ \
+    X(false_lzcnt, 0, false)      /* and so do lzcnt and tzcnt */ \
+    X(tracks_zero_lanes, 0, false) /* cvtsi2sd and its kin do not wait to keep lanes of zeros */ \
+    X(renames_bytes, 0, false)    /* a write to al does not wait for rax */ \
+    X(renames_memory, 0, false)   /* an integer store can hand its register to a load */ \
+    X(narrow_commit, 0, false)    /* stores commit to half a line, not a whole one */ \
+    X(predecode_cycles, 1, true)  /* for 16 bytes */ \
+    X(prefix_stall, 3, true)      /* for a length-changing prefix */ \
+    X(taken_branch, 1, true) \
+    X(stack_sync, 0, false)       /* micro-ops to bring rsp up to date after push or pop */ \
+    X(indexed_store, 0, true)     /* address-unit time, more, for a store with an index */ \
+    X(store_commit, 1, true)      /* for each run of stores to one line */ \
+    X(partial_store, 0, true)     /* between two commits to parts of one 4-byte word */ \
+    X(split_load, 0.5f, true)     /* more, for a load across two lines */ \
+    X(load_latency, 4, true) \
+    X(scaled_latency, 0, true)    /* more, with a scaled index */ \
+    X(chase_saving, 0, true)      /* less, for a plain address that was just loaded */ \
+    X(vector_load_latency, 7, true) \
+    X(bypass_latency, 0, true)    /* between integer and floating-point vector units */ \
+    X(forward_latency, 5, true)   /* from a store's data to a load's result */ \
+    X(renamed_forward_latency, 0, true) \
+    X(narrow_forward_latency, 5, true)  /* of 8 or 16 bits */ \
+    X(partial_forward_latency, 5, true) /* to a load of part of the store */ \
+    X(vector_forward_latency, 6, true) \
+    X(failed_forward_latency, 15, true) \
+    X(failed_forward_stall, 11, true) \
+    X(avx_transition, 0, true)    /* into legacy SSE with upper halves in use, and back */ \
+    X(flags_replay, 0, true)      /* for reading the flags after a shift by zero */
+/* clang-format on */
 
 #define BC_PARAMETER_FIELD(name, initial, trained) float name;
 typedef struct bc_parameters {

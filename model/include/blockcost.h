@@ -144,7 +144,7 @@ typedef struct bc_instruction {
     uint8_t opcode_offset, scale, reads[5], base, index, access_size, writes[4];
     uint32_t flags;
     uint64_t read_set, write_set;
-    uint8_t value, flow;
+    uint8_t value, flow, width;
     int8_t stack_step;
     uint32_t cached;
 } bc_instruction;

@@ -14,6 +14,7 @@ typedef struct bc_access {
     uint16_t instruction;
     uint8_t size;
     bool loads, stores;
+    bool aligned; /* a global, whose place is not known until it is linked */
 } bc_access;
 
 typedef struct bc_accesses {
@@ -21,7 +22,8 @@ typedef struct bc_accesses {
     bc_access list[BC_PIECE + 1];
 } bc_accesses;
 
-enum { BC_REMEMBERED_STORES = 64 };
+/* BHive fills memory and registers with one value, but points rsp and rbp into mid-page. */
+enum { BC_REMEMBERED_STORES = 64, BC_BHIVE_VALUE = 0x2324000 };
 
 typedef struct bc_machine {
     uint64_t registers[BC_REGISTER_SLOTS];
@@ -49,18 +51,37 @@ BC_INLINE uint64_t bc_address_of(const bc_machine *machine, const bc_instruction
            (uint64_t)(int64_t)instruction->displacement;
 }
 
+BC_INLINE uint64_t bc_initial_memory(const bc_machine *machine, const bc_instruction *instruction,
+                                     uint64_t address)
+{
+    if (machine->varies)
+        return bc_made_up(address);
+    uint64_t word = (uint64_t)BC_BHIVE_VALUE >> address % 8 * 8;
+    return instruction->access_size < 4 ? word & ((1U << instruction->access_size * 8) - 1) : word;
+}
+
+BC_INLINE uint64_t bc_initial_register(const bc_machine *machine, uint64_t slot)
+{
+    if (machine->varies)
+        return bc_made_up((slot + 1) * 0x2545f4914f6cdd1d);
+    return BC_BHIVE_VALUE + (slot == BC_SLOT_RSP ? 2048 : slot == BC_SLOT_RBP ? 2032 : 0);
+}
+
 BC_INLINE void bc_execute(bc_machine *machine, const bc_instruction *instruction, uint64_t address)
 {
     size_t slot = address >> 2 & (BC_REMEMBERED_STORES - 1);
     bool known = machine->remembered >> slot & 1 && machine->stores[slot].address == address;
-    uint64_t loaded = known ? machine->stores[slot].value : bc_made_up(address & machine->varies);
+    uint64_t loaded =
+        known ? machine->stores[slot].value : bc_initial_memory(machine, instruction, address);
     loaded &= -(uint64_t)bc_has(instruction, BC_LOAD);
     uint64_t kept = machine->registers[instruction->reads[0]];
     uint64_t given =
         machine->registers[instruction->reads[1]] + (uint64_t)(int64_t)instruction->immediate;
     bool in_place = bc_has(instruction, BC_STORE);
+    uint64_t other = bc_made_up(kept + 3 * given + 5 * loaded + 1);
     uint64_t results[] = {
-        [BC_VALUE_OTHER] = bc_made_up(kept + 3 * given + 5 * loaded + 1),
+        [BC_VALUE_OTHER] = other,
+        [BC_VALUE_MASKED] = instruction->immediate < 0 ? kept & given : other,
         [BC_VALUE_SUM] = kept + given + loaded,
         [BC_VALUE_DIFFERENCE] = kept - given + (in_place ? loaded : -loaded),
         [BC_VALUE_ADDRESS] = address,
@@ -68,7 +89,7 @@ BC_INLINE void bc_execute(bc_machine *machine, const bc_instruction *instruction
     };
     uint64_t result = results[instruction->value];
     machine->registers[BC_SLOT_RSP] += (uint64_t)(int64_t)instruction->stack_step;
-    machine->registers[instruction->writes[1]] = results[BC_VALUE_OTHER] * 7;
+    machine->registers[instruction->writes[1]] = other * 7;
     machine->registers[instruction->writes[0]] = result;
     if (in_place) {
         machine->remembered |= 1ULL << slot;
@@ -96,7 +117,8 @@ BC_INLINE bool bc_run_iteration(bc_machine *machine, const bc_survey *survey, bo
                                   (uint16_t)i,
                                   instruction->access_size,
                                   bc_has(instruction, BC_LOAD),
-                                  bc_has(instruction, BC_STORE)};
+                                  bc_has(instruction, BC_STORE),
+                                  bc_has(instruction, BC_RELATIVE) & machine->varies};
         count += accesses_memory;
         moved |= stride;
         if (executes)
@@ -116,7 +138,7 @@ BC_INLINE void bc_find_addresses(const bc_survey *survey, bc_accesses *accesses)
     machine.remembered = 0;
     for (uint64_t rest = survey->live_in | BC_SLOT_BIT(BC_SLOT_RSP); rest; rest &= rest - 1) {
         uint64_t slot = (uint64_t)__builtin_ctzll(rest);
-        machine.registers[slot] = bc_made_up((slot + 1) * 0x2545f4914f6cdd1d & machine.varies);
+        machine.registers[slot] = bc_initial_register(&machine, slot);
     }
     machine.registers[BC_SLOT_CARRY] = machine.registers[BC_SLOT_FLAGS] = 0;
     machine.registers[BC_SLOT_NONE] = 0;

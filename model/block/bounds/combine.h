@@ -31,13 +31,15 @@ BC_INLINE void bc_analyse(const bc_table *table, const bc_instruction *instructi
     analysis->forwards.any_fail = false;
 
     bc_survey_block(survey, terms);
-    bc_front_end_terms(core, survey, middle, terms);
+    bc_stack_syncs syncs = bc_count_stack_syncs(core, survey);
+    bc_front_end_terms(core, survey, syncs.micro_ops, middle, terms);
     if (survey->flags & (BC_FLAG(BC_LOAD) | BC_FLAG(BC_STORE)))
         bc_memory_terms(core, survey, terms, &analysis->forwards);
     bc_penalty_terms(core, survey, &analysis->forwards, terms);
     bc_chains chains = analysis->chains = bc_find_chains(core, survey, &analysis->forwards);
-    terms->values[BC_TERM_RECURRENCE] =
-        middle && options.mode != BC_MODE_ONCE ? chains.latency : chains.recurrence;
+    terms->values[BC_TERM_RECURRENCE] = middle && options.mode != BC_MODE_ONCE
+                                            ? chains.latency
+                                            : bc_max(chains.recurrence, syncs.chain);
     terms->values[BC_TERM_WINDOW] =
         chains.latency * terms->values[BC_COLUMN_MICRO_OPS] / core->window;
     terms->values[BC_TERM_WAITING] = chains.waiting * 4 / core->window;
@@ -57,11 +59,11 @@ static inline void bc_piece_terms(const bc_table *table, const bc_instruction *i
 static const uint64_t bc_bound_terms[BC_BOUND_COUNT] = {
     [BC_BOUND_FRONT_END] = BC_TERM_RANGE(BC_TERM_DISPATCH, BC_TERM_TAKEN),
     [BC_BOUND_RESOURCES] = BC_TERM_RANGE(0, BC_EXECUTION_RESOURCES - 1),
-    [BC_BOUND_MEMORY] =
-        BC_TERM_RANGE(BC_COLUMN_LOAD, BC_COLUMN_ADDRESS) | 1ULL << BC_TERM_STORE_COMMIT,
+    [BC_BOUND_MEMORY] = BC_TERM_RANGE(BC_COLUMN_LOAD, BC_COLUMN_ADDRESS) |
+                        BC_TERM_RANGE(BC_TERM_STORE_COMMIT, BC_TERM_PARTIAL_STORES),
     [BC_BOUND_RECURRENCE] = 1ULL << BC_TERM_RECURRENCE,
     [BC_BOUND_PENALTIES] =
-        BC_TERM_RANGE(BC_TERM_FORWARD_STALLS, BC_TERM_TRANSITIONS) | 1ULL << BC_COLUMN_SERIAL,
+        BC_TERM_RANGE(BC_TERM_FORWARD_STALLS, BC_TERM_REPLAYS) | 1ULL << BC_COLUMN_SERIAL,
 };
 
 /* Fills in each bound, and returns the largest. */
@@ -105,7 +107,7 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
         [BC_COLUMN_VECTOR_LOAD] = "vector load ports",
         [BC_COLUMN_STORE] = "store ports",
         [BC_COLUMN_ADDRESS] = "address units",
-        [BC_COLUMN_SERIAL] = "locked or microcoded instructions",
+        [BC_COLUMN_SERIAL] = "calls, returns, locks or microcode",
         [BC_TERM_DISPATCH] = "dispatch width",
         [BC_TERM_FETCH] = "instruction fetch",
         [BC_TERM_DECODE] = "legacy decoders",
@@ -113,9 +115,11 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
         [BC_TERM_STORE_COMMIT] = "store commit",
         [BC_TERM_FORWARD_STALLS] = "failed store forwarding",
         [BC_TERM_TRANSITIONS] = "SSE/AVX transition",
+        [BC_TERM_PARTIAL_STORES] = "stores to part of a word",
+        [BC_TERM_REPLAYS] = "flags read after a shift by zero",
     };
     uint64_t equal = 0;
-    for (size_t group = 0; group <= BC_TERM_TRANSITIONS / BC_LANES; group++)
+    for (size_t group = 0; group <= BC_TERM_REPLAYS / BC_LANES; group++)
         equal |=
             (uint64_t)bc_lanes_equal(((const bc_lanes *)analysis->terms.values)[group], largest)
             << group * BC_LANES;

@@ -4,23 +4,36 @@
 
 #include "survey.h"
 
+typedef struct bc_stack_syncs {
+    float micro_ops;
+    float chain; /* cycles through rsp in each iteration */
+} bc_stack_syncs;
+
 /* After push or pop, the next instruction that names rsp needs a micro-op to update it. */
-BC_INLINE unsigned bc_stack_syncs(const bc_survey *survey)
+BC_INLINE bc_stack_syncs bc_count_stack_syncs(const bc_parameters *core, const bc_survey *survey)
 {
+    if (!(survey->flags & BC_FLAG(BC_STACK)) || core->stack_sync == 0)
+        return (bc_stack_syncs){0};
     int offset = 0;
-    unsigned syncs = 0;
-    for (int pass = survey->options.mode == BC_MODE_ONCE; pass < 2; pass++) {
-        syncs = 0;
+    int syncs = 0;
+    int updates = 0;
+    bool chained = survey->options.mode != BC_MODE_ONCE;
+    for (int pass = !chained; pass < 2; pass++) {
+        syncs = updates = 0;
         for (size_t i = 0; i < survey->count; i++) {
             const bc_instruction *instruction = &survey->instructions[i];
             bool stack = bc_has(instruction, BC_STACK);
             bool names =
                 bc_has(instruction, BC_NAMES_RSP) | (!stack & (instruction->base == BC_SLOT_RSP));
+            bool writes = instruction->writes[0] == BC_SLOT_RSP;
             syncs += names & (offset != 0);
+            updates += writes;
+            chained &= !writes | (instruction->reads[0] == BC_SLOT_RSP);
             offset = (names ? 0 : offset) + instruction->stack_step;
         }
     }
-    return syncs;
+    return (bc_stack_syncs){(float)syncs * core->stack_sync,
+                            chained ? (float)(syncs + updates) : 0};
 }
 
 /* The predecoder takes one aligned 16-byte window a cycle, but marks only so many instructions
@@ -52,25 +65,34 @@ BC_INLINE float bc_predecode_cycles(const bc_parameters *core, const bc_survey *
            (float)survey->traits[BC_LENGTH_PREFIX] * core->prefix_stall;
 }
 
-/* Only the first of Intel's decoders takes an instruction of several micro-ops, so each such
- * instruction starts a new group. */
+/* Only the first of Intel's decoders takes an instruction of several micro-ops, and the last does
+ * not take one that might fuse with a branch. Each lane starts the block on another decoder, and
+ * the steady state is the cycle that those starts fall into. */
 BC_INLINE float bc_decode_cycles(const bc_parameters *core, const bc_survey *survey)
 {
-    unsigned width = (unsigned)core->decode_width;
-    unsigned cycles = 0;
-    unsigned leading = 0;
-    unsigned run = 0;
+    typedef int16_t lanes __attribute__((vector_size(16)));
+    int16_t width = (int16_t)bc_min(core->decode_width, BC_LANES - 1);
+    lanes used = {0, 1, 2, 3, 4, 5, 6, 7};
+    lanes cycles = {0};
     for (size_t i = 0; i < survey->count; i++) {
         const bc_instruction *instruction = &survey->instructions[i];
-        if (instruction->form->weights[BC_COLUMN_MICRO_OPS] > 1.6f) {
-            leading = cycles ? leading : run;
-            cycles += cycles ? (run + width - 1) / width : 1;
-            run = 0;
-        }
-        run++;
+        int16_t micro_ops =
+            (int16_t)bc_min(instruction->form->weights[BC_COLUMN_MICRO_OPS] + 0.25f, 4);
+        int16_t room =
+            (int16_t)(micro_ops > 1 ? 0 : width - ((instruction->flags >> BC_FUSES_WITH & 7) != 0));
+        lanes starts = used >= room;
+        cycles -= starts;
+        used = (used & ~starts) + (int16_t)(micro_ops > 2 ? micro_ops - 1 : 1);
     }
-    return cycles ? (float)(cycles - 1 + (run + leading + width - 1) / width)
-                  : (float)run / core->decode_width;
+    int at = width;
+    for (int step = 0; step < width; step++)
+        at = used[at] & (BC_LANES - 1);
+    int total = 0;
+    int iterations = 0;
+    for (int next = at; !iterations || (next != at && iterations < BC_LANES);
+         next = used[next] & (BC_LANES - 1), iterations++)
+        total += cycles[next];
+    return (float)total / (float)iterations;
 }
 
 /* A taken branch ends a fetch, so a loop takes a whole number of them. */
@@ -81,14 +103,13 @@ BC_INLINE float bc_loop_fetch_cycles(const bc_parameters *core, float micro_ops,
            (stretches - 1) * micro_ops / (stretches * core->fetch_width);
 }
 
-BC_INLINE void bc_front_end_terms(const bc_parameters *core, const bc_survey *survey, bool middle,
-                                  bc_terms *terms)
+BC_INLINE void bc_front_end_terms(const bc_parameters *core, const bc_survey *survey,
+                                  float sync_micro_ops, bool middle, bc_terms *terms)
 {
     float *values = terms->values;
-    float micro_ops = values[BC_COLUMN_MICRO_OPS] + values[BC_TERM_TRAITS + BC_UNLAMINATED];
+    float micro_ops =
+        values[BC_COLUMN_MICRO_OPS] + values[BC_TERM_TRAITS + BC_UNLAMINATED] + sync_micro_ops;
     unsigned taken = survey->taken;
-    if (survey->flags & BC_FLAG(BC_STACK) && core->stack_sync > 0)
-        micro_ops += (float)bc_stack_syncs(survey) * core->stack_sync;
     if (survey->options.mode == BC_MODE_LOOP && !middle) {
         /* A block costed as a loop has a closing branch, whether or not it shows one. */
         micro_ops += taken ? 0 : 1;

@@ -1,12 +1,12 @@
-/* What a block's addresses cost: loads that wait for stores, and stores that change lines. */
+/* What a block's addresses cost: loads that wait for stores, and loads across cache lines. */
 #ifndef BLOCKCOST_BOUNDS_MEMORY_H
 #define BLOCKCOST_BOUNDS_MEMORY_H
 
-#include "addresses.h"
+#include "stores.h"
 
 /* A load looks this far back for its data: a store queue's worth, and at most so many
  * iterations. A block's first BC_LINKS_KEPT such loads are followed. */
-enum { BC_STORE_QUEUE = 64, BC_FARTHEST_ITERATION = 8, BC_LINKS_KEPT = 64, BC_LINE = 64 };
+enum { BC_FARTHEST_ITERATION = 8, BC_LINKS_KEPT = 64 };
 
 /* A load that takes its data from a store. */
 typedef struct bc_forward {
@@ -45,13 +45,25 @@ BC_INLINE int bc_iterations_back(const bc_access *load, const bc_access *store, 
     return -1;
 }
 
-BC_INLINE float bc_forward_latency(const bc_parameters *core, const bc_instruction *load,
-                                   const bc_instruction *store, bool fails)
+/* The renamer knows that a load reads a store's register from rsp's offset, or else by learning
+ * that pair of instructions. The many copies of an unrolled block are more than it can learn. */
+BC_INLINE bool bc_is_renamed(const bc_parameters *core, bc_mode mode, const bc_instruction *load,
+                             const bc_instruction *store)
 {
-    if (fails)
-        return core->failed_forward_latency;
+    bool on_stack = load->base == BC_SLOT_RSP && store->base == BC_SLOT_RSP &&
+                    !((load->flags | store->flags) & BC_FLAG(BC_INDEXED));
+    return core->renames_memory != 0 && load->access_size >= 4 &&
+           (on_stack || mode != BC_MODE_UNROLLED);
+}
+
+BC_INLINE float bc_forward_latency(const bc_parameters *core, bc_mode mode,
+                                   const bc_instruction *load, const bc_instruction *store,
+                                   uint64_t offset)
+{
     if ((load->flags | store->flags) & BC_FLAG(BC_VECTOR))
         return core->vector_forward_latency;
+    if (!offset && bc_is_renamed(core, mode, load, store))
+        return core->renamed_forward_latency;
     if (load->access_size != store->access_size)
         return core->partial_forward_latency;
     return load->access_size < 4 ? core->narrow_forward_latency : core->forward_latency;
@@ -83,39 +95,12 @@ BC_INLINE void bc_link_load(const bc_parameters *core, const bc_survey *survey,
     /* A store from several iterations back has reached the cache, or nearly. */
     fails &= nearest <= 2;
     forwards->any_fail |= fails;
-    forwards->list[forwards->count++] =
-        (bc_forward){load->instruction, found->instruction, (uint8_t)nearest, fails,
-                     bc_forward_latency(core, &survey->instructions[load->instruction],
-                                        &survey->instructions[found->instruction], fails)};
-}
-
-/* Stores commit in order, and two in a row go together only if they share a cache line. */
-BC_INLINE float bc_store_commit_cycles(const bc_parameters *core, const bc_access *const *stores,
-                                       size_t count)
-{
-    uint64_t previous = stores[count - 1]->address - (uint64_t)stores[count - 1]->stride;
-    float changes = 0;
-    for (size_t i = 0; i < count; previous = stores[i++]->address) {
-        uint64_t address = stores[i]->address;
-        uint64_t apart = address > previous ? address - previous : previous - address;
-        /* Moving addresses meet a line's end now and then. */
-        changes += stores[i]->stride
-                       ? bc_min((float)(apart < BC_LINE ? (int)apart : BC_LINE) / BC_LINE, 1)
-                       : (float)((address ^ previous) >= BC_LINE);
-    }
-    return changes * core->store_line + ((float)count - changes) * core->store_same_line;
-}
-
-/* How often an access crosses from one cache line into the next. */
-BC_INLINE float bc_split_share(const bc_access *access, const bc_instruction *instruction,
-                               bool aligned_globals)
-{
-    unsigned step = (unsigned)access->stride | BC_LINE;
-    step &= -step;
-    unsigned reach = ((unsigned)access->address & (step - 1)) + access->size - 1;
-    if (__builtin_expect(reach < step, 1) || (aligned_globals && bc_has(instruction, BC_RELATIVE)))
-        return 0;
-    return (float)(reach & -step) / BC_LINE;
+    forwards->list[forwards->count++] = (bc_forward){
+        load->instruction, found->instruction, (uint8_t)nearest, fails,
+        fails ? core->failed_forward_latency
+              : bc_forward_latency(core, survey->options.mode,
+                                   &survey->instructions[load->instruction],
+                                   &survey->instructions[found->instruction], found_offset)};
 }
 
 BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *survey, bc_terms *terms,
@@ -127,26 +112,22 @@ BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *surve
     const bc_access *stores[BC_PIECE + 1];
     size_t store_count = 0;
     float split_loads = 0;
-    float split_stores = 0;
+
     unsigned moving = 0;
     for (const bc_access *access = accesses.list; access < accesses.list + accesses.count;
          access++) {
         stores[store_count] = access;
         store_count += access->stores;
         moving += access->stride != 0;
-        float share = bc_split_share(access, &survey->instructions[access->instruction],
-                                     survey->options.alias != BC_ALIAS_BHIVE);
-        split_loads += share * (float)access->loads;
-        split_stores += share * (float)access->stores;
+        split_loads += bc_split_share(access, BC_LINE) * (float)access->loads;
     }
     values[BC_COLUMN_LOAD] += split_loads * core->split_load;
     values[BC_COLUMN_ADDRESS] += values[BC_TERM_TRAITS + BC_INDEXED_STORE] * core->indexed_store;
-    values[BC_TERM_SPLITS] = split_loads + split_stores;
+
     values[BC_TERM_MOVING] = (float)moving;
     if (!store_count)
         return;
-    values[BC_TERM_STORE_COMMIT] =
-        bc_store_commit_cycles(core, stores, store_count) + split_stores * core->split_store;
+    bc_store_terms(core, stores, store_count, terms);
     size_t earlier = 0;
     for (size_t i = 0; i < accesses.count && forwards->count < BC_LINKS_KEPT; i++) {
         if (accesses.list[i].loads)

@@ -4,8 +4,8 @@
 
 #include "memory.h"
 
-/* Legacy SSE while a ymm register's upper half is in use makes the core set that half aside, and
- * the next wide instruction brings it back. */
+/* A legacy SSE write while a ymm register's upper half is in use makes the core set those halves
+ * aside, and the next VEX instruction brings them back. */
 BC_INLINE unsigned bc_avx_transitions(const bc_survey *survey)
 {
     enum { CLEAN, IN_USE, SET_ASIDE } upper = CLEAN;
@@ -14,18 +14,44 @@ BC_INLINE unsigned bc_avx_transitions(const bc_survey *survey)
         transitions = 0;
         for (size_t i = 0; i < survey->count; i++) {
             const bc_instruction *instruction = &survey->instructions[i];
-            if (bc_has(instruction, BC_CLEARS_UPPER)) {
+            bool writes_vector =
+                instruction->writes[0] >= BC_SLOT_VECTOR && instruction->writes[0] < BC_SLOT_MASK;
+            if (bc_has(instruction, BC_CLEARS_UPPER) || bc_has(instruction, BC_CALL)) {
                 upper = CLEAN;
-            } else if (bc_has(instruction, BC_WIDE_AVX)) {
-                transitions += upper == SET_ASIDE;
+            } else if (bc_has(instruction, BC_LEGACY_SSE)) {
+                transitions += upper == IN_USE;
+                upper = upper == CLEAN ? CLEAN : SET_ASIDE;
+            } else if (bc_has(instruction, BC_WIDE_AVX) || (writes_vector && upper == SET_ASIDE)) {
                 upper = IN_USE;
-            } else if (bc_has(instruction, BC_LEGACY_SSE) && upper == IN_USE) {
-                transitions++;
-                upper = SET_ASIDE;
             }
         }
     }
     return transitions;
+}
+
+/* A shift by zero leaves the flags alone. Zen bets that it does not, and replays whatever reads
+ * them. The count is zero only where an unrolled block leaves rcx as it found it: an aligned
+ * pointer. bsf and bsr read the flags in microcode. */
+BC_INLINE unsigned bc_flag_replays(const bc_survey *survey)
+{
+    const uint64_t all_flags = BC_SLOT_BIT(BC_SLOT_CARRY) | BC_SLOT_BIT(BC_SLOT_FLAGS);
+    if (survey->options.mode != BC_MODE_UNROLLED || survey->written & BC_SLOT_BIT(BC_SLOT_RCX))
+        return 0;
+    uint64_t stale = 0;
+    unsigned replays = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        replays = 0;
+        for (size_t i = 0; i < survey->count; i++) {
+            const bc_instruction *instruction = &survey->instructions[i];
+            bool scans = strncmp(instruction->form->name, "bsf", 3) == 0 ||
+                         strncmp(instruction->form->name, "bsr", 3) == 0;
+            bool replayed = stale & (scans ? all_flags : instruction->read_set);
+            replays += replayed;
+            stale = replayed ? 0 : stale & ~instruction->write_set;
+            stale |= bc_has(instruction, BC_SHIFTS_BY_CL) ? instruction->write_set & all_flags : 0;
+        }
+    }
+    return replays;
 }
 
 BC_INLINE void bc_penalty_terms(const bc_parameters *core, const bc_survey *survey,
@@ -35,6 +61,8 @@ BC_INLINE void bc_penalty_terms(const bc_parameters *core, const bc_survey *surv
     if ((survey->flags & mixed) == mixed)
         terms->values[BC_TERM_TRANSITIONS] =
             (float)bc_avx_transitions(survey) * core->avx_transition;
+    if (survey->flags & BC_FLAG(BC_SHIFTS_BY_CL) && core->flags_replay > 0)
+        terms->values[BC_TERM_REPLAYS] = (float)bc_flag_replays(survey) * core->flags_replay;
     for (size_t i = 0; forwards->any_fail && i < forwards->count; i++)
         terms->values[BC_TERM_FORWARD_STALLS] +=
             forwards->list[i].fails ? core->failed_forward_stall : 0;

@@ -8,8 +8,7 @@
 #define BLOCKCOST_BOUNDS_RECURRENCE_H
 
 #include "memory.h"
-
-#define BC_NEVER (-1e30f)
+#include "producers.h"
 
 enum {
     BC_NODES = 64, /* lane 0 among them */
@@ -17,13 +16,11 @@ enum {
     BC_SLOTS = BC_REGISTER_SLOTS + BC_LINKS_KEPT + BC_NODES,
 };
 
-/* The slots that hold each node's value at the start and at the end of an iteration, and those
- * through which instructions pass data in memory. */
+/* The slots that hold each node's value at the start and at the end of an iteration. */
 typedef struct bc_graph {
     size_t nodes;
     uint8_t starts[BC_NODES], ends[BC_NODES];
-    uint8_t loads_from[BC_PIECE], stores_to[BC_PIECE];
-    float forward_latency[BC_PIECE];
+    bc_delays delays[BC_PIECE]; /* filled only for blocks that have any */
 } bc_graph;
 
 typedef struct bc_chains {
@@ -39,24 +36,20 @@ BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
     graph->ends[graph->nodes++] = (uint8_t)end;
 }
 
-BC_INLINE void bc_add_forwards(const bc_survey *survey, const bc_forwards *forwards,
-                               bc_graph *graph)
+BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bc_graph *graph)
 {
-    memset(graph->loads_from, BC_SLOT_NONE, survey->count);
-    memset(graph->stores_to, BC_SLOT_SINK, survey->count);
-    memset(graph->forward_latency, 0, survey->count * sizeof(float));
     size_t unused = BC_REGISTER_SLOTS;
     for (const bc_forward *link = forwards->list; link < forwards->list + forwards->count; link++) {
         if (graph->nodes + link->iterations > BC_NODES)
             continue;
-        if (graph->stores_to[link->store] == BC_SLOT_SINK)
-            graph->stores_to[link->store] = (uint8_t)unused++;
+        if (graph->delays[link->store].stores_to == BC_SLOT_SINK)
+            graph->delays[link->store].stores_to = (uint8_t)unused++;
         /* One node for each iteration that the data spends in memory. */
-        size_t slot = graph->stores_to[link->store];
+        size_t slot = graph->delays[link->store].stores_to;
         for (unsigned back = 0; back < link->iterations; back++, slot = unused++)
             bc_add_node(graph, unused, slot);
-        graph->loads_from[link->load] = (uint8_t)slot;
-        graph->forward_latency[link->load] = link->latency;
+        graph->delays[link->load].loads_from = (uint8_t)slot;
+        graph->delays[link->load].forward = link->latency;
     }
 }
 
@@ -80,43 +73,65 @@ BC_INLINE void bc_start_times(const bc_survey *survey, const bc_graph *graph, si
     }
 }
 
-BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *survey,
-                               const bc_graph *graph, bool through_memory, bc_lanes *times,
-                               bc_chains *chains)
+/* From the address registers to the loaded data, by bc_load_kind. A plain store passes its data
+ * on without waiting for its address. */
+typedef struct bc_load_latencies {
+    float by_kind[16];
+} bc_load_latencies;
+
+BC_INLINE bc_load_latencies bc_load_latencies_of(const bc_parameters *core)
 {
-    _Static_assert(BC_INDEXED == 0 && BC_LOAD == 3 && BC_VECTOR == 5, "they index load_latency");
     float scalar = core->load_latency;
     float vector = core->vector_load_latency;
-    float indexed = core->indexed_latency;
-    const float load_latency[8] = {0, 0, scalar, scalar + indexed, 0, 0, vector, vector + indexed};
+    float scaled = core->scaled_latency;
+    return (bc_load_latencies){{0, scalar, BC_NEVER, scalar, 0, vector, BC_NEVER, vector, 0,
+                                scalar + scaled, BC_NEVER, scalar + scaled, 0, vector + scaled,
+                                BC_NEVER, vector + scaled}};
+}
+
+BC_INLINE unsigned bc_load_kind(const bc_instruction *instruction)
+{
+    _Static_assert(BC_STORE == BC_LOAD + 1 && BC_VECTOR == BC_LOAD + 2, "three bits in a row");
+    return (instruction->flags >> BC_LOAD & 7) | (instruction->scale > 1) << 3;
+}
+
+BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *survey,
+                               const bc_delays *delays, bool delayed, bc_lanes *times,
+                               bc_chains *chains)
+{
+    const bc_load_latencies loads = bc_load_latencies_of(core);
     bc_lanes latest = bc_all(0);
     bc_lanes waiting = bc_all(0);
-    for (size_t i = 0; i < survey->count; i++) {
-        const bc_instruction *instruction = &survey->instructions[i];
+    const bc_instruction *end = survey->instructions + survey->count;
+    for (const bc_instruction *instruction = survey->instructions; instruction < end;
+         instruction++, delays++) {
         const float *weights = instruction->form->weights;
         const uint8_t *reads = instruction->reads;
-        uint32_t flags = instruction->flags;
-        bc_lanes sources = bc_lanes_max(bc_lanes_max(times[reads[1]], times[reads[2]]),
-                                        bc_lanes_max(times[reads[3]], times[reads[4]]));
-        bc_lanes address = bc_lanes_max(times[instruction->base], times[instruction->index]);
-        bc_lanes loaded = address + load_latency[(flags & 1) | (flags >> 2 & 2) | (flags >> 3 & 4)];
-        /* A plain store passes its data on without waiting for its address. */
-        static const float gate[2] = {0, BC_NEVER};
-        bool stores_only = (flags & (BC_FLAG(BC_LOAD) | BC_FLAG(BC_STORE))) == BC_FLAG(BC_STORE);
-        loaded += gate[stores_only];
-        if (through_memory)
-            loaded = bc_lanes_max(loaded, times[graph->loads_from[i]] + graph->forward_latency[i]);
-        bc_lanes result = bc_lanes_max(
-            bc_lanes_max(sources + weights[BC_WEIGHT_LATENCY], loaded + weights[BC_WEIGHT_LOADED]),
-            times[reads[0]] + weights[BC_WEIGHT_MERGE]);
+        bc_lanes kept = times[reads[0]];
+        bc_lanes first = times[reads[1]];
+        bc_lanes others =
+            bc_lanes_max(times[reads[2]], bc_lanes_max(times[reads[3]], times[reads[4]]));
+        bc_lanes loaded = bc_lanes_max(times[instruction->base], times[instruction->index]) +
+                          loads.by_kind[bc_load_kind(instruction)];
+        if (delayed) {
+            kept += delays->merge;
+            first += delays->first;
+            others += delays->others;
+            loaded =
+                bc_lanes_max(loaded + delays->address, times[delays->loads_from] + delays->forward);
+        }
+        bc_lanes result =
+            bc_lanes_max(bc_lanes_max(bc_lanes_max(first, others) + weights[BC_WEIGHT_LATENCY],
+                                      loaded + weights[BC_WEIGHT_LOADED]),
+                         kept + weights[BC_WEIGHT_MERGE]);
         waiting += result;
         latest = bc_lanes_max(latest, result);
         times[instruction->writes[1]] = result + weights[BC_WEIGHT_SECOND];
         times[instruction->writes[0]] = result;
         times[instruction->writes[BC_WRITE_CARRY]] = result;
         times[instruction->writes[BC_WRITE_FLAGS]] = result;
-        if (through_memory)
-            times[graph->stores_to[i]] = result;
+        if (delayed)
+            times[delays->stores_to] = result;
     }
     chains->latency = latest[0];
     chains->waiting = waiting[0];
@@ -157,8 +172,13 @@ static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_surve
     uint64_t carried = survey->options.mode == BC_MODE_ONCE ? 0 : survey->live_in & survey->written;
     for (; carried; carried &= carried - 1)
         bc_add_node(&graph, (size_t)__builtin_ctzll(carried), (size_t)__builtin_ctzll(carried));
-    if (forwards->count)
-        bc_add_forwards(survey, forwards, &graph);
+    bool by_producers = bc_producers_matter(core, survey);
+    bool delayed = by_producers || forwards->count;
+    for (size_t i = 0; delayed && i < survey->count; i++)
+        graph.delays[i] = (bc_delays){.loads_from = BC_SLOT_NONE, .stores_to = BC_SLOT_SINK};
+    if (by_producers)
+        bc_producer_delays(core, survey, graph.delays);
+    bc_add_forwards(forwards, &graph);
 
     bc_chains chains = {.carried = (unsigned)graph.nodes - 1};
     bc_lanes times[BC_SLOTS];
@@ -167,10 +187,10 @@ static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_surve
     /* The tile that holds lane 0 comes last, and leaves its latency. */
     for (size_t tile = tiles; tile--;) {
         bc_start_times(survey, &graph, tile * BC_LANES, times);
-        if (forwards->count)
-            bc_follow_paths(core, survey, &graph, true, times, &chains);
+        if (delayed)
+            bc_follow_paths(core, survey, graph.delays, true, times, &chains);
         else
-            bc_follow_paths(core, survey, &graph, false, times, &chains);
+            bc_follow_paths(core, survey, graph.delays, false, times, &chains);
         for (size_t node = 1; node < graph.nodes; node++)
             paths[node * tiles + tile] = times[graph.ends[node]];
     }

@@ -141,8 +141,10 @@ static void add_parameter_slope(fitter *fit)
     do
         index = random_below(&fit->random, BC_PARAMETER_COUNT);
     while (!bc_parameter_infos[index].trained);
-    weights_add_parameter_slope(fit->weights, index,
-                                slope_by(fit, bc_parameter(&fit->table->parameters, index), 1));
+    /* Zero says that the core lacks the mechanism. */
+    float *parameter = bc_parameter(&fit->table->parameters, index);
+    if (*parameter > 0)
+        weights_add_parameter_slope(fit->weights, index, slope_by(fit, parameter, 1));
 }
 
 /* Trains the correction on one block. Returns the loss's slope by the largest bound. */

@@ -13,6 +13,8 @@ float knob(const char *name, float usual);
 /* What a shift as large as the weight's scale costs, in blocks' worth of relative error. */
 static float OWN_PULL = 0.4f;
 static float FAMILY_PULL = 0.5f;
+static float STEADY_PULL = 0.003f;
+static float HINT_PULL = 0.3f;
 
 typedef struct shift {
     float values[TRAINED], gradient[BC_WEIGHTS], variance[TRAINED];
@@ -55,6 +57,8 @@ static void find_families(weight_trainer *trainer)
 weight_trainer *weights_start(bc_table *table, const sample *samples, size_t count)
 {
     OWN_PULL = knob("OWN", OWN_PULL);
+    STEADY_PULL = knob("STEADY", STEADY_PULL);
+    HINT_PULL = knob("HINT", HINT_PULL);
     FAMILY_PULL = knob("FAM", FAMILY_PULL);
     weight_trainer *trainer = allocate(1, sizeof *trainer);
     size_t forms = table->forms->count;
@@ -99,20 +103,30 @@ static float scale_of(size_t weight, float prior)
     return prior > least ? prior : least;
 }
 
+/* A form never comes to use a resource that its prior does not: that would fit noise, and make
+ * explanations false. */
+static bool is_free(size_t weight, float prior)
+{
+    return prior > 0 || weight >= BC_COLUMN_HINT;
+}
+
 /* A step of RMSProp, then a soft threshold that leaves weak evidence exactly at the prior. */
 static void step_shift(shift *item, float rate, float pull)
 {
     const float keep = 0.99f;
     item->variance_bias += (1 - keep) * (1 - item->variance_bias);
-    float share = pull * (float)item->seen / (float)item->occurrences;
+    float share = (pull / (float)item->occurrences + STEADY_PULL) * (float)item->seen;
     float unbias = 1 / item->variance_bias;
     for (size_t i = 0; i < TRAINED; i++) {
         float scale = scale_of(i, item->prior[i]);
-        float gradient = item->gradient[i] * scale;
+        float gradient = is_free(i, item->prior[i]) ? item->gradient[i] * scale : 0;
         item->variance[i] += (1 - keep) * (gradient * gradient + 0.01f - item->variance[i]);
         float step = rate * scale / sqrtf(item->variance[i] * unbias);
         float moved = item->values[i] - step * gradient;
-        float size = fabsf(moved) - step * share;
+        float size = fabsf(moved) -
+                     (i == BC_COLUMN_HINT || i == BC_COLUMN_HINT + 1
+                          ? step * HINT_PULL * pull * (float)item->seen / (float)item->occurrences
+                          : step * share);
         item->values[i] = copysignf(size > 0 ? size : 0, moved);
         item->gradient[i] = 0;
     }

@@ -8,36 +8,40 @@
 #include <stddef.h>
 #include <string.h>
 
-#define HASWELL                                                                                    \
-    "resources p0 p1 p5 p01 p05 p06 p15 p015 p056 p156 p0156 divider moves other\n"                \
-    "intel_rules 1\n dispatch_width 4\n fetch_width 4\n window 192\n mispredict_penalty 16\n"      \
-    "unlaminates 1\n false_popcnt 1\n false_lzcnt 1\n stack_sync 1\n indexed_store 0.17\n"         \
-    "load_latency 5\n indexed_latency 0\n vector_load_latency 6\n forward_latency 5\n"             \
-    "avx_transition 70\n"
-#define SKYLAKE                                                                                    \
-    HASWELL "fetch_width 6\n window 224\n mispredict_penalty 17\n false_lzcnt 0\n"                 \
-            "forward_latency 4.5\n vector_forward_latency 5\n avx_transition 0\n"
-#define ICELAKE                                                                                    \
-    SKYLAKE "avx512 1\n dispatch_width 5\n window 352\n false_popcnt 0\n indexed_store 0\n"        \
-            "store_same_line 0.5\n failed_forward_latency 19\n"
-#define GOLDEN_COVE                                                                                \
-    ICELAKE "resources p0 p1 p5 p01 p05 p06 p15 p015 p056 p15B p0156B divider moves other\n"       \
-            "dispatch_width 6\n fetch_width 8\n window 512\n decode_width 6\n predecode_width 6\n" \
-            "predecode_cycles 0.5\n"
-#define ZEN                                                                                        \
-    "resources alu0123 alu03 alu12 alu1 fp0123 fp013 fp01 fp23 fp12 fp03 fp0 fp2 fp3 divider "     \
-    "moves other\n"                                                                                \
-    "dispatch_width 5\n fetch_width 8\n window 192\n mispredict_penalty 19\n fuses_arithmetic 0\n" \
-    "taken_branch 2\n load_latency 4\n indexed_latency 1\n vector_load_latency 7\n"                \
-    "forward_latency 7\n narrow_forward_latency 7\n partial_forward_latency 7\n"                   \
-    "vector_forward_latency 8\n failed_forward_latency 15\n"
-#define ZEN3                                                                                       \
-    ZEN "resources alu0123 alu03 alu12 alu1 fp0123 fp123 fp01 fp23 fp12 fp03 fp1 fp3 fp45 "        \
-        "divider moves other\n"                                                                    \
-        "dispatch_width 6\n window 256\n mispredict_penalty 17\n fuses_arithmetic 1\n"             \
-        "taken_branch 1\n scalar_merges 0\n store_same_line 0.5\n forward_latency 6\n"             \
-        "vector_forward_latency 9\n failed_forward_latency 18\n avx_transition 170\n"
-#define ZEN4 ZEN3 "avx512 1\n window 320\n fetch_width 9\n avx_transition 0\n"
+/* clang-format off */
+#define HASWELL \
+    "resources p0 p1 p5 p01 p05 p06 p15 p015 p056 p156 p0156 divider moves other\n" \
+    "intel_rules 1\n dispatch_width 4\n fetch_width 4\n window 192\n mispredict_penalty 16\n" \
+    "unlaminates 1\n false_popcnt 1\n false_lzcnt 1\n stack_sync 1\n indexed_store 0.17\n" \
+    "load_latency 5\n chase_saving 1\n vector_load_latency 6\n forward_latency 5\n" \
+    "bypass_latency 1\n avx_transition 140\n"
+#define SKYLAKE HASWELL \
+    "fetch_width 6\n window 224\n mispredict_penalty 17\n false_lzcnt 0\n" \
+    "forward_latency 4.5\n vector_forward_latency 5\n avx_transition 0\n"
+#define ICELAKE SKYLAKE \
+    "avx512 1\n dispatch_width 5\n window 352\n false_popcnt 0\n indexed_store 0\n" \
+    "chase_saving 0\n renames_memory 1\n failed_forward_latency 19\n"
+#define GOLDEN_COVE ICELAKE \
+    "resources p0 p1 p5 p01 p05 p06 p15 p015 p056 p15B p0156B divider moves other\n" \
+    "dispatch_width 6\n fetch_width 8\n window 512\n decode_width 6\n predecode_width 6\n" \
+    "predecode_cycles 0.5\n"
+#define ZEN \
+    "resources alu0123 alu03 alu12 alu1 fp0123 fp013 fp01 fp23 fp12 fp03 fp0 fp2 fp3 " \
+    "divider moves other\n" \
+    "dispatch_width 5\n fetch_width 8\n window 192\n mispredict_penalty 19\n" \
+    "fuses_arithmetic 0\n taken_branch 2\n narrow_commit 1\n load_latency 4\n" \
+    "scaled_latency 1\n vector_load_latency 7\n bypass_latency 1\n forward_latency 7\n" \
+    "narrow_forward_latency 7\n partial_forward_latency 7\n vector_forward_latency 8\n"
+#define ZEN2 ZEN "window 224\n mispredict_penalty 18\n taken_branch 1\n renames_memory 1\n"
+/* The stalls from here on were timed on a Zen 3, one probe each; its successors inherit them. */
+#define ZEN3 ZEN2 \
+    "resources alu0123 alu03 alu12 alu1 fp0123 fp123 fp01 fp23 fp12 fp03 fp1 fp3 fp45 " \
+    "divider moves other\n" \
+    "dispatch_width 6\n window 256\n mispredict_penalty 20.6\n fuses_arithmetic 1\n" \
+    "tracks_zero_lanes 1\n partial_store 5\n forward_latency 6\n vector_forward_latency 9\n" \
+    "failed_forward_latency 18\n avx_transition 340\n flags_replay 33\n"
+#define ZEN4 ZEN3 "avx512 1\n window 320\n fetch_width 9\n"
+/* clang-format on */
 
 static const core cores[] = {
     {"ivybridge",
@@ -63,11 +67,7 @@ static const core cores[] = {
      .lacks = " AVX512EVEX AVX512VEX "},
     {"sapphirerapids", "alderlakep", GOLDEN_COVE, {3, 3, 2, 2, 5}, .data_bits = 512},
     {"znver1", "zen", ZEN, {2, 2, 1, 1, 2}, .data_bits = 128},
-    {"znver2",
-     "zen2",
-     ZEN "window 224\n mispredict_penalty 18\n taken_branch 1\n",
-     {2, 2, 1, 1, 3},
-     .data_bits = 256},
+    {"znver2", "zen2", ZEN2, {2, 2, 1, 1, 3}, .data_bits = 256},
     {"znver3", "zen3", ZEN3, {3, 2, 2, 1, 3}, .data_bits = 256},
     {"znver4", "zen4", ZEN4, {3, 2, 2, 1, 3}, .data_bits = 256},
     {"znver5",
