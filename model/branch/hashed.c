@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { PRESSURE_LIMIT = 16 };
+enum { PRESSURE_LIMIT = 4, LEAST_THRESHOLD = 12 };
 
 static const uint32_t multiplier = 0x9e3779b1;
 
@@ -22,7 +22,7 @@ static const struct stretch {
 
 static uint32_t scramble(uint64_t address)
 {
-    return (uint32_t)((address * 0xd6e8feb86659fd93) >> 32);
+    return (uint32_t)((~address * 0xd6e8feb86659fd93) >> 32);
 }
 
 static uint32_t index_in(const bc_hashed *hashed, int table, uint32_t branch)
@@ -33,10 +33,10 @@ static uint32_t index_in(const bc_hashed *hashed, int table, uint32_t branch)
     return (history + (branch * multiplier)) >> (32 - BC_HASHED_INDEX_BITS);
 }
 
-/* The bias, in table 0, counts double: it is all that a new path has to go on. */
+/* The bias, in table 0, counts threefold: it is all that a new path has to go on. */
 static int scale_of(int table)
 {
-    return table == 0 ? 2 : 1;
+    return table == 0 ? 3 : 1;
 }
 
 /* Keeps training on misses and training on weak guesses equally frequent. */
@@ -54,7 +54,8 @@ static void adapt_threshold(bc_hashed *hashed, bool missed)
 
 void bc_hashed_observe(bc_hashed *hashed, uint64_t address, bool taken)
 {
-    uint32_t path = (hashed->paths[hashed->position] * multiplier) + (scramble(address) * taken);
+    uint32_t event = scramble(address) * (1 + (2 * taken));
+    uint32_t path = (hashed->paths[hashed->position] * multiplier) + event;
     hashed->position = (hashed->position + 1) % BC_HASHED_HISTORY;
     hashed->paths[hashed->position] = path;
     hashed->paths[hashed->position + BC_HASHED_HISTORY] = path;
@@ -74,7 +75,7 @@ bool bc_hashed_step(bc_hashed *hashed, uint64_t address, bool taken)
 
     /* As on a CPU, a branch never seen before is predicted not taken. */
     bool missed = (sum > 0) != taken;
-    if (missed | (abs(sum) <= hashed->threshold)) {
+    if (missed | (abs(sum) <= LEAST_THRESHOLD + hashed->threshold)) {
         int step = (2 * taken) - 1;
 #pragma GCC unroll 16
         for (int table = 0; table < BC_HASHED_TABLES; table++) {

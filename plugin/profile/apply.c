@@ -327,6 +327,7 @@ static void apply_regions(matcher *match)
 
 void profile_apply(const function_sites *sites, bc_record *record, const machine_origin *origins)
 {
+    record->profile_state = sites->state;
     if (sites->state == BC_PROFILE_APPLIED) {
         record->profiled = true;
         record->calls = sites->calls;

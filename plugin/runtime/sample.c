@@ -1,12 +1,12 @@
 /* Runs the predictor on bursts of a thread's branches. The first bursts adjoin, so a short run is
- * simulated whole; the gaps then widen until one branch in 16 is. */
+ * simulated whole; the gaps then widen until one branch in 64 is. */
 #include "state.h"
 
 #include <stddef.h>
 
 enum {
     BURST_LENGTH = 1 << 15,
-    WIDEST_GAP = 15,
+    WIDEST_GAP = 63,
     ADJOINING_BURSTS = 4,
     /* In a gap, each counter reports once in this many counts, which keeps the time. */
     GAP_TICK = 1 << 10,
@@ -28,7 +28,7 @@ static void advance_clock(thread_state *thread)
     if (thread->mask) {
         set_mask(thread, 0);
     } else if (++thread->bursts >= ADJOINING_BURSTS) {
-        thread->gap += thread->gap < WIDEST_GAP && thread->bursts % 2 == 0;
+        thread->gap += thread->gap < WIDEST_GAP;
         set_mask(thread, GAP_TICK - 1);
     }
 }

@@ -5,8 +5,10 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/param.h>
 
-/* A site that ran only between bursts is taken to miss whenever it leaves its usual way. */
+/* A site that ran only between bursts is taken to miss whenever it leaves its usual way. One that
+ * was rarely sampled met a cold predictor, so none misses more than on leaving and on returning. */
 static uint64_t estimate_misses(const uint64_t *cells, uint32_t ways)
 {
     uint64_t executed = 0;
@@ -19,9 +21,8 @@ static uint64_t estimate_misses(const uint64_t *cells, uint32_t ways)
     uint64_t missed = cells[ways + CELL_MISSED];
     if (!sampled)
         return executed - usual;
-    if (missed >= sampled)
-        return executed;
-    return (uint64_t)((((unsigned __int128)executed * missed) + (sampled / 2)) / sampled);
+    unsigned __int128 scaled = (((unsigned __int128)executed * missed) + (sampled / 2)) / sampled;
+    return MIN(scaled, MIN(executed, 2 * (executed - usual)));
 }
 
 /* `profile` is the module's description. */

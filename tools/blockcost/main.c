@@ -1,4 +1,5 @@
 /* blockcost: costs machine code. */
+#include "blockcost/branch/branch.h"
 #include "blockcost/config/config.h"
 #include "blockcost/diff/diff.h"
 #include "blockcost/explain/explain.h"
@@ -14,6 +15,7 @@ int main(int argc, char **argv)
         {"report", report_command, "List functions by cost, with their hot loops"},
         {"diff", diff_command, "Compare two builds, and fail if a function got slower"},
         {"config", config_command, "Print the plugin's path, compiler flags or the tables"},
+        {"branch", branch_command, "Run branch predictors over a trace"},
         {0},
     };
     return command_main("blockcost", "Tells what x86-64 code costs in cycles, without running it.",

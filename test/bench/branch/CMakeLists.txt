@@ -1,0 +1,2 @@
+test_program(predictor_speed predictor_speed.c)
+test_program(time_branchy_kernel time_branchy_kernel.c)
