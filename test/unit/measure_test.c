@@ -107,6 +107,17 @@ static void closed_loops_jump_to_their_start(void **state)
     assert_int_equal(program_prepare(&closed, nops, sizeof nops, false), REASON_TOO_LONG);
 }
 
+static void masked_loads_get_their_page(void **state)
+{
+    (void)state;
+    program prepared;
+    assert_int_equal(prepare(&prepared, "c4e2712c449810 # vmaskmovps [rax+4*rbx+16]", false),
+                     REASON_NONE);
+    assert_int_equal(prepared.quiet_access_count, 1);
+    assert_memory_equal(prepared.quiet_accesses, (&(quiet_access){RAX, RBX, 4, 16}),
+                        sizeof(quiet_access));
+}
+
 static void only_agreeing_timings_are_believed(void **state)
 {
     (void)state;
@@ -149,6 +160,7 @@ int main(void)
         cmocka_unit_test(each_block_runs_or_has_a_reason),
         cmocka_unit_test(loops_close_on_a_free_register),
         cmocka_unit_test(closed_loops_jump_to_their_start),
+        cmocka_unit_test(masked_loads_get_their_page),
         cmocka_unit_test(only_agreeing_timings_are_believed),
         cmocka_unit_test(a_busy_or_drifting_core_voids_a_timing),
         cmocka_unit_test(a_noisy_machine_gives_no_label),

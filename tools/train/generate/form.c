@@ -34,9 +34,18 @@ static bool is_slow(const ZydisDecodedInstruction *info, const instruction_form 
     case ZYDIS_MNEMONIC_LFENCE:
     case ZYDIS_MNEMONIC_MASKMOVDQU:
     case ZYDIS_MNEMONIC_MFENCE:
+    case ZYDIS_MNEMONIC_MOVNTDQ:
+    case ZYDIS_MNEMONIC_MOVNTI:
+    case ZYDIS_MNEMONIC_MOVNTPD:
+    case ZYDIS_MNEMONIC_MOVNTPS:
+    case ZYDIS_MNEMONIC_MOVNTSD:
+    case ZYDIS_MNEMONIC_MOVNTSS:
     case ZYDIS_MNEMONIC_PAUSE:
     case ZYDIS_MNEMONIC_SFENCE:
     case ZYDIS_MNEMONIC_VMASKMOVDQU:
+    case ZYDIS_MNEMONIC_VMOVNTDQ:
+    case ZYDIS_MNEMONIC_VMOVNTPD:
+    case ZYDIS_MNEMONIC_VMOVNTPS:
         return true;
     default:
         return info->attributes & (ZYDIS_ATTRIB_HAS_LOCK | ZYDIS_ATTRIB_HAS_XACQUIRE) ||
@@ -129,6 +138,12 @@ static void prepare_division(draft *block, ZydisEncoderOperand *divisor)
     ASSEMBLE(block, ZYDIS_MNEMONIC_XOR, high, high);
 }
 
+/* cl would start as 0, and on Zen a shift by 0 costs whatever next reads the flags 30 cycles. */
+static void prepare_shift_count(draft *block)
+{
+    ASSEMBLE(block, ZYDIS_MNEMONIC_MOV, register_operand(ZYDIS_REGISTER_ECX), immediate_operand(3));
+}
+
 /* A gather or scatter clears its mask as it goes. */
 static void prepare_mask(draft *block, const ZydisEncoderRequest *request)
 {
@@ -144,12 +159,14 @@ static void prepare_mask(draft *block, const ZydisEncoderRequest *request)
 void form_emit(draft *block, const instruction_form *form, const operand_choice *choice)
 {
     ZydisEncoderRequest request = form->request;
-    bool gathers = false;
+    bool gathers = false, shifts = false;
     for (size_t i = 0; i < request.operand_count; i++) {
         ZydisEncoderOperand *operand = &request.operands[i];
         if (form->operands[i].bank) {
             operand->reg.value =
                 slot_register(ZydisRegisterGetClass(operand->reg.value), choice->slots[i]);
+        } else if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER) {
+            shifts |= operand->reg.value == ZYDIS_REGISTER_CL;
         } else if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
             choose_address(operand, choice);
             gathers = bank_of(ZydisRegisterGetClass(operand->mem.index)) == BANK_VECTOR;
@@ -160,6 +177,8 @@ void form_emit(draft *block, const instruction_form *form, const operand_choice 
     }
     if (is_division(request.mnemonic))
         prepare_division(block, &request.operands[0]);
+    if (shifts)
+        prepare_shift_count(block);
     if (gathers)
         prepare_mask(block, &request);
     draft_encode(block, &request);

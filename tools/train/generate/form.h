@@ -40,7 +40,7 @@ typedef struct operand_choice {
 /* False if the instruction cannot be encoded again with other operands. */
 bool form_from_instruction(const instruction *decoded, instruction_form *form);
 ZydisRegister slot_register(ZydisRegisterClass class, unsigned slot);
-/* Also emits what must come first: a division's safe operands, or a gather's mask. */
+/* Also emits what must come first: a division's operands, a shift's count or a gather's mask. */
 void form_emit(draft *block, const instruction_form *form, const operand_choice *choice);
 /* Operands that tie this copy to no other `copy`, up to FIRST_SOURCE_SLOT. */
 operand_choice independent_operands(const instruction_form *form, unsigned copy);

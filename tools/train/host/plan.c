@@ -10,7 +10,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_PROBES_PERCENT = 50, RANDOM_PERCENT = 10, ONE_LOOP_IN = 3 };
+enum { MOST_PROBES_PERCENT = 50, RANDOM_PERCENT = 10, ONE_LOOP_IN = 3, MOST_INSTRUCTIONS = 256 };
 
 static void make_generated(host_plan *plan, size_t budget, block_list *lists, uint64_t *random)
 {
@@ -28,7 +28,8 @@ static void share_real_blocks(const block_list *real, block_list *lists)
     for (size_t i = 0; i < real->count; i++) {
         program prepared;
         if (!program_prepare(&prepared, real->blocks[i].code, real->blocks[i].size,
-                             i % ONE_LOOP_IN == 0))
+                             i % ONE_LOOP_IN == 0) &&
+            prepared.instructions <= MOST_INSTRUCTIONS)
             blocks_add(&lists[prepared.is_loop ? SOURCE_LOOPS : SOURCE_PROGRAMS], prepared.code,
                        prepared.size);
     }

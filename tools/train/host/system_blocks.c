@@ -14,7 +14,8 @@ enum { LEAST_FILES = 40, LEAST_SHARE = 500, SMALLEST_FILE = 64 << 10, LARGEST_FI
 
 static const char PLACES[] = "/usr/{bin/*,{lib,lib64,lib/x86_64-linux-gnu}/*.so*}";
 
-/* Links would repeat a file, and the largest files take long to read. */
+/* Links would repeat a file, and the largest files take long to read. Static executables often
+ * have nothing to find their functions by. */
 static bool is_suitable(const char *path)
 {
     struct stat status;
@@ -27,7 +28,8 @@ static bool is_suitable(const char *path)
     Elf64_Ehdr header;
     bool suitable = fread(&header, sizeof header, 1, file) == 1 &&
                     memcmp(header.e_ident, ELFMAG, SELFMAG) == 0 &&
-                    header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == EM_X86_64;
+                    header.e_ident[EI_CLASS] == ELFCLASS64 && header.e_machine == EM_X86_64 &&
+                    header.e_type == ET_DYN;
     fclose(file);
     return suitable;
 }

@@ -1,6 +1,7 @@
 /* Turns a block's bytes into a program for the sandbox. */
 #include "train/measure/program.h"
 
+#include "train/measure/arena.h"
 #include "train/measure/loop.h"
 #include "train/measure/screen.h"
 
@@ -52,6 +53,32 @@ static bool add_patches(program *prepared, scan *seen, const instruction *decode
     return fits;
 }
 
+static bool may_not_fault(const ZydisDecodedInstruction *info)
+{
+    switch (info->mnemonic) {
+    case ZYDIS_MNEMONIC_VMASKMOVPD:
+    case ZYDIS_MNEMONIC_VMASKMOVPS:
+    case ZYDIS_MNEMONIC_VPMASKMOVD:
+    case ZYDIS_MNEMONIC_VPMASKMOVQ:
+        return true;
+    default:
+        return info->meta.category == ZYDIS_CATEGORY_PREFETCH ||
+               info->avx.mask.mode > ZYDIS_MASK_MODE_DISABLED;
+    }
+}
+
+static void add_quiet_access(program *prepared, const instruction *decoded)
+{
+    for (size_t i = 0; i < decoded->info.operand_count_visible; i++) {
+        const ZydisDecodedOperandMem *address = &decoded->operands[i].mem;
+        if (decoded->operands[i].type == ZYDIS_OPERAND_TYPE_MEMORY &&
+            prepared->quiet_access_count < QUIET_ACCESS_LIMIT)
+            prepared->quiet_accesses[prepared->quiet_access_count++] = (quiet_access){
+                general_register(address->base), general_register(address->index), address->scale,
+                address->base == ZYDIS_REGISTER_RIP ? ARENA_GLOBALS : (int)address->disp.value};
+    }
+}
+
 static bool jumps_to_start(const instruction *decoded, size_t end)
 {
     const ZydisDecodedInstruction *info = &decoded->info;
@@ -85,6 +112,8 @@ reason program_prepare(program *prepared, const uint8_t *code, size_t size, bool
             return why;
         if (!add_patches(prepared, &seen, &decoded, offset))
             return REASON_TOO_LONG;
+        if (may_not_fault(&decoded.info))
+            add_quiet_access(prepared, &decoded);
         prepared->accesses_memory |= accesses_memory(&decoded);
         seen.used |= registers_used(&decoded);
     }

@@ -8,6 +8,7 @@
 enum {
     BLOCK_LIMIT = 4096, /* bytes */
     PROGRAM_LIMIT = BLOCK_LIMIT + 16,
+    QUIET_ACCESS_LIMIT = 32,
     PATCH_LIMIT = BLOCK_LIMIT / 4,
 };
 
@@ -27,10 +28,18 @@ typedef struct loop_control {
     int64_t step;
 } loop_control;
 
+/* An address that a prefetch or a masked move uses. These raise no fault on a missing page, but
+ * can take hundreds of cycles over it, so the page is mapped beforehand. */
+typedef struct quiet_access {
+    int base, index; /* registers, or NO_REGISTER */
+    int scale, displacement;
+} quiet_access;
+
 typedef struct program {
-    uint32_t size, instructions, patch_count;
+    uint32_t size, instructions, patch_count, quiet_access_count;
     bool is_loop, accesses_memory;
     loop_control loop;
+    quiet_access quiet_accesses[QUIET_ACCESS_LIMIT];
     uint8_t code[PROGRAM_LIMIT];
     patch patches[PATCH_LIMIT];
 } program;

@@ -91,11 +91,22 @@ static reason rehearse(experiment *trial)
     return why;
 }
 
+static void map_quiet_accesses(const program *prepared, const uint64_t *registers)
+{
+    for (size_t i = 0; i < prepared->quiet_access_count; i++) {
+        const quiet_access *access = &prepared->quiet_accesses[i];
+        uint64_t base = access->base == NO_REGISTER ? 0 : registers[access->base];
+        uint64_t index = access->index == NO_REGISTER ? 0 : registers[access->index];
+        arena_map(base + index * access->scale + access->displacement);
+    }
+}
+
 static reason enter_layout(experiment *trial, unsigned layout)
 {
     if (trial->prepared->is_loop)
         harness_load(trial->prepared, 1);
     arena_reset(layout, trial->runs[RUN_SHORT].registers);
+    map_quiet_accesses(trial->prepared, trial->runs[RUN_SHORT].registers);
     trial->runs[RUN_LONG] = trial->runs[RUN_SHORT];
     return rehearse(trial);
 }

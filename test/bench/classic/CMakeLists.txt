@@ -1,0 +1,1 @@
+test_program(classic classic.c)
