@@ -28,18 +28,20 @@ typedef struct annotator {
     size_t open_count, region_count;
 } annotator;
 
-/* Splits a line at the first of `marks` outside a string, and returns the comment. */
-static text_span take_comment(text_span *line, const char *marks)
+/* Splits off a line's comment, and returns it. In Intel's own syntax a semicolon starts one, but
+ * typed straight after an operand it more likely parts two instructions. */
+static text_span take_comment(text_span *line, bool semicolons)
 {
     bool quoted = false;
     for (size_t i = 0; i < line->size; i++) {
         char c = line->start[i];
         bool slashes = c == '/' && i + 1 < line->size && line->start[i + 1] == '/';
+        bool semicolon = semicolons && c == ';' && (!i || isblank((uint8_t)line->start[i - 1]));
         if (c == '\\' || c == '\'') {
             i++;
         } else if (c == '"') {
             quoted = !quoted;
-        } else if (!quoted && c && (slashes || strchr(marks, c))) {
+        } else if (!quoted && (c == '#' || slashes || semicolon)) {
             text_span comment = {line->start + i, line->size - i};
             /* It may be inside a comment of the other kind, and hold its end. */
             if (text_contains(comment, "*/"))
@@ -56,7 +58,7 @@ static assembly_style style_of(const input_source *source)
     assembly_style style = {0};
     text_lines lines = text_lines_of(source->data, source->size);
     for (text_span line; text_next_line(&lines, &line);) {
-        take_comment(&line, "#;");
+        take_comment(&line, true);
         text_span rest = line;
         text_span word = text_take_word(&rest);
         style.from_gcc |= (text_equals(word, ".ident") && text_starts(rest, "\"GCC:")) ||
@@ -65,7 +67,9 @@ static assembly_style style_of(const input_source *source)
                                                          isdigit((uint8_t)*rest.start));
         style.names_syntax |=
             text_equals(word, ".intel_syntax") || text_equals(word, ".att_syntax");
-        style.looks_att |= !text_contains(line, "\"") && text_contains(line, "%");
+        style.looks_att |=
+            !text_contains(line, "\"") &&
+            (text_contains(line, "%") || text_contains(line, " $") || text_contains(line, "\t$"));
     }
     return style;
 }
@@ -74,6 +78,17 @@ static void put_string(FILE *out, const char *text)
 {
     for (; *text; text++)
         fprintf(out, isalnum((uint8_t)*text) ? "%c" : "\\%03o", (uint8_t)*text);
+}
+
+/* Text copied from a web page may have no-break spaces. */
+static void put_code(FILE *out, text_span code)
+{
+    for (const char *space; (space = memmem(code.start, code.size, "\xc2\xa0", 2));) {
+        size_t before = (size_t)(space - code.start);
+        fprintf(out, "%.*s ", (int)before, code.start);
+        code = (text_span){space + 2, code.size - before - 2};
+    }
+    fwrite(code.start, 1, code.size, out);
 }
 
 static bool begin_region(annotator *state, text_span name, size_t line)
@@ -120,10 +135,10 @@ static bool annotate(annotator *state)
     }
     text_lines lines = text_lines_of(state->source->data, state->source->size);
     for (text_span line; text_next_line(&lines, &line); fputc('\n', state->out)) {
-        text_span comment = take_comment(&line, bare_intel ? "#;" : "#");
+        text_span comment = take_comment(&line, bare_intel);
         if (!style->has_lines && line.size && (*line.start != '.' || text_contains(line, ":")))
             fprintf(state->out, ".loc 1 %zu; ", lines.number);
-        fwrite(line.start, 1, line.size, state->out);
+        put_code(state->out, line);
         while (text_take(&comment, "#") || text_take(&comment, "/") || text_take(&comment, ";"))
             continue;
         if (text_take(&comment, "LLVM-MCA-BEGIN") && !begin_region(state, comment, lines.number))

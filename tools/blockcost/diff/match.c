@@ -28,6 +28,12 @@ static void join(diff_function *base, diff_function *head)
     head->partner = base;
 }
 
+/* Only Rust's keys are demangled. */
+static bool is_rust(const diff_function *function)
+{
+    return *function->symbol == '_' && strstr(function->key, "::");
+}
+
 static void drop_matched(name_group *group)
 {
     for (int side = BASE; side <= HEAD; side++) {
@@ -66,8 +72,7 @@ static bool may_match(matcher *state, const diff_function *base, const diff_func
     if (is_unnamed(base) || base->snippet != head->snippet)
         return false;
     if (base->linkage != BC_LINKAGE_LOCAL || head->linkage != BC_LINKAGE_LOCAL || !*base->file ||
-        !*head->file || !strcmp(basename(base->file), basename(head->file)) ||
-        strstr(base->key, "::"))
+        !*head->file || !strcmp(basename(base->file), basename(head->file)) || is_rust(base))
         return true;
     return !has_file(state, HEAD, base->file) && !has_file(state, BASE, head->file);
 }
@@ -88,10 +93,11 @@ static uint64_t shared_components(const char *first, const char *second)
 static uint64_t likeness(const diff_function *base, const diff_function *head)
 {
     uint32_t gap = base->size > head->size ? base->size - head->size : head->size - base->size;
-    uint64_t score = shared_components(base->file, head->file);
-    score = score << 8 | shared_components(base->unit, head->unit);
-    /* Rust's hash tells instances apart, for as long as it stays the same. */
-    score = score << 1 | (!strcmp(base->symbol, head->symbol) && strstr(base->key, "::"));
+    /* Rust's files are codegen units, between which functions wander. */
+    uint64_t score = 0;
+    if (!is_rust(base))
+        score = shared_components(base->file, head->file) << 8 |
+                shared_components(base->unit, head->unit);
     score = score << 1 | (base->shape == head->shape);
     return score << 32 | (UINT32_MAX - gap);
 }
@@ -136,6 +142,12 @@ static int compare_shapes(const void *left, const void *right)
     uint64_t first = (*(diff_function *const *)left)->shape;
     uint64_t second = (*(diff_function *const *)right)->shape;
     return (first > second) - (first < second);
+}
+
+static int compare_symbols(const void *left, const void *right)
+{
+    return strcmp((*(diff_function *const *)left)->symbol,
+                  (*(diff_function *const *)right)->symbol);
 }
 
 static int compare_units(const void *left, const void *right)
@@ -185,6 +197,23 @@ static void match_spare_copies(const name_group *spare, const name_group *all)
         }
 }
 
+static void match_in_slices(matcher *state, const name_group *group)
+{
+    if (!is_large(group)) {
+        match_by_likeness(state, group);
+        return;
+    }
+    for (size_t at = 0; at < group->counts[BASE] && at < group->counts[HEAD]; at += SLICE) {
+        name_group slice;
+        for (int side = BASE; side <= HEAD; side++) {
+            size_t left = group->counts[side] - at;
+            slice.members[side] = group->members[side] + at;
+            slice.counts[side] = left < SLICE ? left : SLICE;
+        }
+        match_by_likeness(state, &slice);
+    }
+}
+
 static void match_group(matcher *state, const name_group *all)
 {
     if (!all->counts[BASE] || !all->counts[HEAD])
@@ -199,25 +228,18 @@ static void match_group(matcher *state, const name_group *all)
         group.members[side] = (diff_function **)memcpy(
             allocate(all->counts[side], sizeof(diff_function *)), (void *)all->members[side],
             all->counts[side] * sizeof(diff_function *));
-    bool unnamed = is_unnamed(all->members[BASE][0]);
-    if (is_large(&group) && !unnamed)
+    bool by_code_alone = is_unnamed(all->members[BASE][0]);
+    if (is_rust(all->members[BASE][0])) {
+        /* If any hash has stayed the same, a new one means another instance of the generic. */
+        match_equal(&group, compare_symbols);
+        by_code_alone = group.counts[BASE] < all->counts[BASE];
+    } else if (is_large(&group) && !by_code_alone) {
         match_equal(&group, compare_units);
-    if (is_large(&group) || unnamed)
-        match_equal(&group, compare_shapes);
-    /* What is still too large is taken a slice at a time. */
-    for (size_t at = 0; !unnamed && at < group.counts[BASE] && at < group.counts[HEAD];
-         at += SLICE) {
-        name_group slice = group;
-        for (int side = BASE; side <= HEAD; side++) {
-            slice.members[side] += at;
-            slice.counts[side] -= at;
-            if (is_large(&group) && slice.counts[side] > SLICE)
-                slice.counts[side] = SLICE;
-        }
-        match_by_likeness(state, &slice);
-        if (!is_large(&group))
-            break;
     }
+    if (is_large(&group) || by_code_alone)
+        match_equal(&group, compare_shapes);
+    if (!by_code_alone)
+        match_in_slices(state, &group);
     drop_matched(&group);
     match_spare_copies(&group, all);
     free((void *)group.members[BASE]);

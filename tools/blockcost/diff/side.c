@@ -144,13 +144,13 @@ diff_function *side_resolve(const diff_side *side, const diff_function *caller, 
 {
     char *key = key_of(symbol);
     size_t in_unit = first_not_before(side, key, symbol, caller->unit);
-    size_t anywhere = first_not_before(side, key, symbol, "");
     diff_function *found = NULL;
     /* After link-time optimisation, one unit holds many files. */
     for (size_t i = in_unit;
          i < side->count && !compare_names(side->functions[i], key, symbol, caller->unit); i++)
         if (!found || !strcmp(side->functions[i]->file, caller->file))
             found = side->functions[i];
+    size_t anywhere = found ? side->count : first_not_before(side, key, symbol, "");
     free(key);
     /* A linker makes hidden functions local, and keeps no unit for most callers. */
     for (size_t i = anywhere; !found && i < side->count; i++) {

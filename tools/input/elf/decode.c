@@ -77,8 +77,9 @@ static encoding ask_zydis(const uint8_t *bytes, uint64_t size)
         .length = decoded.length,
         .flow = (uint8_t)flow_of(&decoded),
         .nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
-        .avx512 = decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
-                  (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB && decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW),
+        .avx512 =
+            decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
+            (decoded.mnemonic >= ZYDIS_MNEMONIC_KADDB && decoded.mnemonic <= ZYDIS_MNEMONIC_KXORW),
     };
     if (raw->imm[0].is_relative) {
         found.field = raw->imm[0].offset;
@@ -132,9 +133,11 @@ elf_instruction decode_at(const elf_image *image, uint64_t address, const uint8_
         int32_t distance = (bytes[form.field] ^ 0x80) - 0x80;
         if (form.field_size == sizeof distance)
             memcpy(&distance, bytes + form.field, sizeof distance);
-        instruction.target = (form.absolute ? 0 : address + form.length) + (uint64_t)(int64_t)distance;
+        instruction.target =
+            (form.absolute ? 0 : address + form.length) + (uint64_t)(int64_t)distance;
     }
-    if (image->object && !(form.field && relocate(image, &instruction, form.field)) && form.immediate)
+    if (image->object && !(form.field && relocate(image, &instruction, form.field)) &&
+        form.immediate)
         relocate(image, &instruction, form.immediate);
     return instruction;
 }
