@@ -91,7 +91,7 @@ static bool within_limits(const elf_job *job)
             return source_fail(job->source, 0, "the ELF file is damaged: its functions overlap");
         if (extent->size > LARGEST_FUNCTION)
             return source_fail(job->source, 0, "%s is larger than the limit of 16 MiB a function",
-                               extent->symbol ? extent->symbol->name : "a function");
+                               extent->symbol ? extent->symbol->name : "the code");
     }
     return true;
 }
