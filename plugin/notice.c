@@ -67,6 +67,11 @@ static void explain_silence(void)
                        program_invocation_short_name);
 }
 
+bool notice_host_is(const char *tool)
+{
+    return strncmp(program_invocation_short_name, tool, strlen(tool)) == 0;
+}
+
 void notice_host(unsigned built_for)
 {
     const char *host = program_invocation_short_name;
@@ -81,7 +86,7 @@ void notice_host(unsigned built_for)
                      major);
 
     /* Other hosts show that they are compiling by running the optimiser. */
-    if (strncmp(host, "llc", 3) == 0)
+    if (notice_host_is("llc"))
         notice_costs_expected();
     atexit(explain_silence);
 }

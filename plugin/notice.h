@@ -3,6 +3,8 @@
 #ifndef PLUGIN_NOTICE_H
 #define PLUGIN_NOTICE_H
 
+#include <stdbool.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -14,6 +16,8 @@ __attribute__((format(printf, 1, 2), noreturn)) void notice_fatal(const char *fo
 
 /* Call on loading. Ends a host whose LLVM is not the one that the plugin was built for. */
 void notice_host(unsigned built_for);
+/* "clang" stands for clang-22 and clang++ too. */
+bool notice_host_is(const char *tool);
 void notice_foreign_target(const char *triple);
 
 /* If costs are expected and the host exits without having looked for any, a warning says why. */

@@ -1,91 +1,87 @@
 /* Writes a remark in LLVM's YAML format. */
 #include "plain_yaml.h"
 
+#include "allocate.h"
 #include "message.h"
 
+#include <ctype.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-struct output {
-    void (*write)(void *file, struct text part);
-    void *file;
-};
-
-/* Whether it can stand as it is between single quotes. */
-static bool plain(struct text text)
-{
-    for (size_t i = 0; i < text.size; i++)
-        if (text.start[i] < ' ' || text.start[i] > '~' || text.start[i] == '\'')
-            return false;
-    return true;
-}
+/* More than the keys, numbers and punctuation of a remark's head, and of one argument. */
+enum { HEAD_SIZE = 256, ARGUMENT_SIZE = 64 };
 
 /* Whether it can stand with no quotes, as LLVM would write it. */
 static bool bare(struct text name)
 {
-    static const char letters[] =
-        "_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789.";
     static const char *const keywords[] = {"true", "false", "null", "yes", "no", "on", "off"};
-    if (name.size == 0 || name.start[0] < 'A' || strspn(name.start, letters) != name.size)
+    if (name.size == 0 || name.start[0] < 'A')
         return false;
+    for (const char *at = name.start; at < name.start + name.size; at++)
+        if (*at < 0 || (!isalnum(*at) && *at != '_' && *at != '.'))
+            return false;
     for (size_t i = 0; name.size <= strlen("false") && i < sizeof keywords / sizeof *keywords; i++)
         if (strcasecmp(name.start, keywords[i]) == 0)
             return false;
     return true;
 }
 
-static void put(const struct output *out, const char *text)
+/* Clears `*plain` unless the text can stand as it is between single quotes. */
+static char *put_quoted(char *end, struct text text, bool *plain)
 {
-    out->write(out->file, (struct text){text, strlen(text)});
+    *end++ = '\'';
+    for (const char *at = text.start; at < text.start + text.size; at++) {
+        if (*at < ' ' || *at > '~' || *at == '\'')
+            *plain = false;
+        *end++ = *at;
+    }
+    *end++ = '\'';
+    return end;
 }
 
-static void put_field(const struct output *out, const char *before, struct text value)
-{
-    put(out, before);
-    out->write(out->file, value);
-}
-
-static void put_number(const struct output *out, const char *before, uint64_t number)
+static char *put_number(char *end, uint64_t number)
 {
     char digits[NUMBER_SIZE];
-    put(out, before);
-    put(out, format_integer(digits, number));
+    return stpcpy(end, format_integer(digits, number));
 }
 
-bool write_plain_yaml(LLVMValueRef function, const struct remark *remark,
-                      void (*write)(void *file, struct text part), void *file)
+char *plain_yaml(LLVMValueRef function, const struct remark *remark)
 {
     struct text name, source = {0};
     name.start = LLVMGetValueName2(function, &name.size);
+    if (!bare(name))
+        return NULL;
     if (remark->place.file && remark->place.line) {
         unsigned size;
         source.start = LLVMDIFileGetFilename(remark->place.file, &size);
         source.size = size;
     }
-    if (!bare(name) || !plain(source))
-        return false;
+    size_t size = HEAD_SIZE + name.size + source.size;
     for (size_t i = 0; i < remark->count; i++)
-        if (!plain(remark->arguments[i].value))
-            return false;
+        size += ARGUMENT_SIZE + remark->arguments[i].value.size;
 
-    const struct output out = {write, file};
-    put(&out, "--- !Analysis\nPass:            blockcost\nName:            ");
-    put(&out, remark->name);
+    bool plain = true;
+    char *text = allocated(malloc(size));
+    char *end = stpcpy(text, "--- !Analysis\nPass:            blockcost\nName:            ");
+    end = stpcpy(end, remark->name);
     if (source.size) {
-        put_field(&out, "\nDebugLoc:        { File: '", source);
-        put_number(&out, "', Line: ", remark->place.line);
-        put_number(&out, ", Column: ", remark->place.column);
-        put(&out, " }");
+        end = put_quoted(stpcpy(end, "\nDebugLoc:        { File: "), source, &plain);
+        end = put_number(stpcpy(end, ", Line: "), remark->place.line);
+        end = put_number(stpcpy(end, ", Column: "), remark->place.column);
+        end = stpcpy(end, " }");
     }
-    put_field(&out, "\nFunction:        ", name);
+    end = mempcpy(stpcpy(end, "\nFunction:        "), name.start, name.size);
     if (remark->hotness)
-        put_number(&out, "\nHotness:         ", remark->hotness);
+        end = put_number(stpcpy(end, "\nHotness:         "), remark->hotness);
+    end = stpcpy(end, "\nArgs:");
     for (size_t i = 0; i < remark->count; i++) {
-        put(&out, i ? "'\n  - " : "\nArgs:\n  - ");
-        put(&out, remark->arguments[i].key);
-        put_field(&out, ": '", remark->arguments[i].value);
+        end = stpcpy(stpcpy(end, "\n  - "), remark->arguments[i].key);
+        end = put_quoted(stpcpy(end, ": "), remark->arguments[i].value, &plain);
     }
-    put(&out, "'\n...\n");
-    return true;
+    stpcpy(end, "\n...\n");
+    if (plain)
+        return text;
+    free(text);
+    return NULL;
 }

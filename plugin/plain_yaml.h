@@ -9,9 +9,8 @@
 extern "C" {
 #endif
 
-/* Returns false, having written nothing, for any other remark. */
-bool write_plain_yaml(LLVMValueRef function, const struct remark *remark,
-                      void (*write)(void *file, struct text part), void *file);
+/* The remark's text, for the caller to free, or NULL for any other remark. */
+char *plain_yaml(LLVMValueRef function, const struct remark *remark);
 
 #ifdef __cplusplus
 }

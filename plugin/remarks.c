@@ -193,10 +193,8 @@ static void remark_on_block(const struct costed *costed, uint32_t index, unsigne
     message_decimal(&message, "; runs a call: ", "Frequency", block->frequency);
     add_bottleneck(&message, costed->limits[index]);
     add_millicycles(&message, "BlockMillicycles", block->cycles, outputs);
-    if (listing && message.remark.place.line && message.remark.place.file) {
-        listing_add(listing, &message.remark);
+    if (listing && listing_add(listing, &message.remark))
         outputs &= ~(unsigned)REMARKS_PRINTED;
-    }
     send(costed, &message, block->frequency, outputs);
 }
 

@@ -60,10 +60,12 @@ void save(const Function &function, const remark &source)
 {
     LLVMContext &context = function.getContext();
     remarks::RemarkSerializer &file = context.getMainRemarkStreamer()->getSerializer();
-    auto write = [](void *out, text part) { *static_cast<raw_ostream *>(out) << stringOf(part); };
-    if (file.SerializerFormat == remarks::Format::YAML &&
-        write_plain_yaml(wrap(&function), &source, write, &file.OS))
+    bool yaml = file.SerializerFormat == remarks::Format::YAML;
+    if (char *written = yaml ? plain_yaml(wrap(&function), &source) : nullptr) {
+        file.OS << written;
+        free(written);
         return;
+    }
     OptimizationRemarkAnalysis result = withoutArguments(function, source);
     for (const remark_argument &argument : ArrayRef(source.arguments, source.count))
         result << DiagnosticInfoOptimizationBase::Argument(argument.key, stringOf(argument.value));
