@@ -17,19 +17,22 @@ static void write_field(FILE *out, const char *text, char separator)
 
 void write_report_csv(FILE *out, const report *all)
 {
-    fputs("function,cycles,per,bottleneck,cause,loops,cycles_per_source_iteration,assumed_trips,"
-          "instructions,unknown,callees,file,line,symbol,table\n",
-          out);
+    fputs(
+        "function,cycles,per,loops,cycles_per_source_iteration,assumed_trips,instructions,unknown,"
+        "callees,bottleneck,cause,file,line,symbol,table\n",
+        out);
     for (size_t i = 0; i < all->shown; i++) {
         const report_row *row = &all->rows[i];
         write_field(out, row->name, ',');
-        fprintf(out, "%.2f,%s,%s,", row->cycles, row->snippet ? "iteration" : "call",
-                row->bottleneck);
-        write_field(out, row->cause, ',');
-        fprintf(out, row->loop_cycles > 0 ? "%u,%.3f," : "%u,,", row->loops, row->loop_cycles);
+        fprintf(out, "%.2f,%s,%u,", row->cycles, row->snippet ? "iteration" : "call", row->loops);
+        if (row->loop_cycles > 0)
+            fprintf(out, "%.3f", row->loop_cycles);
+        fputc(',', out);
         if (row->assumed)
             fprintf(out, "%u", row->trips);
-        fprintf(out, ",%u,%u,%u,", row->instructions, row->unknown, row->callees);
+        fprintf(out, ",%u,%u,%u,%s,", row->instructions, row->unknown, row->callees,
+                row->bottleneck);
+        write_field(out, row->cause, ',');
         write_field(out, row->file, ',');
         if (row->line)
             fprintf(out, "%u", row->line);
