@@ -210,6 +210,8 @@ static void run_move(const run *run)
         run->state->registers[effect->target] = run->state->registers[effect->right];
         return;
     }
+    if (effect->target == BC_OPERAND_MEMORY && !bc_may_be_spill(effect))
+        return;
     bc_value value = read_right(run);
     if (effect->operation == BC_OP_ZERO_EXTEND && value.count == 0)
         value.constant = (int64_t)bc_unsigned(value.constant, effect->right_size);

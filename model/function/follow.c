@@ -67,7 +67,7 @@ static void merge_value(bc_follower *follower, const bc_value **value, const bc_
 {
     if (*value == other)
         return;
-    /* Rough forms need no more doubt, so in most merges there is nothing to make. */
+
     bc_value either = bc_value_either(*value, other);
     if (either.doubts != (*value)->doubts || either.constant != (*value)->constant ||
         !bc_same_terms(&either, *value))
@@ -283,7 +283,12 @@ static void visit(walk *walk, uint32_t index)
 static void walk_function(walk *walk)
 {
     const bc_analysis *analysis = walk->follower.analysis;
-    for (uint32_t position = 0; position < analysis->order_count; position++) {
+    /* The first walk learns nothing past the last loop. */
+    uint32_t end = walk->follower.first_walk ? 0 : analysis->order_count;
+    for (uint32_t i = 0; i < analysis->loop_count; i++)
+        if (analysis->loops[i].end > end)
+            end = analysis->loops[i].end;
+    for (uint32_t position = 0; position < end; position++) {
         visit(walk, analysis->order[position]);
         for (uint32_t loop = analysis->nodes[analysis->order[position]].loop;
              loop != BC_NONE && analysis->loops[loop].end == position + 1;
@@ -305,7 +310,7 @@ static void survey_loops(bc_follower *follower)
         for (uint32_t i = node->first; i < node->first + node->count; i++) {
             const bc_effect *effect = bc_effect_at(analysis, i);
             facts->written |= effect->written;
-            if (effect->stores && (effect->base == BC_RSP || effect->base == BC_RBP))
+            if (bc_may_be_spill(effect))
                 facts->stored |= bc_displacement_bit(analysis->instructions[i].displacement);
             if (effect->element && (!facts->element || effect->element < facts->element))
                 facts->element = effect->element;
@@ -355,10 +360,11 @@ void bc_follow_counters(bc_analysis *analysis)
     follower->first_walk = false;
     if (bc_assume_bounds(follower)) {
         walk_function(&walk);
-        /* Code may insist that a count is small. If no value suits it, guards decide nothing. */
-        if (bc_lower_bounds(follower, 64, 0)) {
+        /* Code may insist that a count is small. Odd values let remainders run. If neither suits,
+         * guards decide nothing. */
+        if (bc_lower_bounds(follower, 61, 0)) {
             walk_function(&walk);
-            if (bc_lower_bounds(follower, 8, BC_ROUGH))
+            if (bc_lower_bounds(follower, 7, BC_ROUGH))
                 walk_function(&walk);
         }
     }

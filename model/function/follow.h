@@ -102,6 +102,12 @@ typedef struct bc_follower {
     size_t spare_value_count;
 } bc_follower;
 
+static inline bool bc_may_be_spill(const bc_effect *effect)
+{
+    return effect->stores && (effect->base == BC_RSP || effect->base == BC_RBP) &&
+           effect->index == BC_OPERAND_NONE;
+}
+
 static inline uint64_t bc_displacement_bit(int32_t displacement)
 {
     return UINT64_C(1) << ((uint32_t)displacement / 4 % 61);

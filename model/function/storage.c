@@ -107,12 +107,15 @@ static bool in_frame(const bc_follower *follower, const bc_value *address)
 
 static bc_value load(bc_follower *follower, bc_state *state, uint32_t instruction)
 {
+    bc_symbol **symbol = &follower->results[2 * (size_t)instruction];
+    unsigned base = bc_effect_at(follower->analysis, instruction)->base;
+    if (*symbol && base != BC_RSP && base != BC_RBP)
+        return value_or_assumption(*symbol);
     bc_value address = bc_address_of(follower, state, instruction);
     bc_place place = {true, (int32_t)address.constant};
     const bc_value **slot = in_frame(follower, &address) ? bc_find_place(state, place) : NULL;
     if (slot)
         return **slot;
-    bc_symbol **symbol = &follower->results[2 * (size_t)instruction];
     if (!*symbol) {
         bool rough = address.doubts & BC_ROUGH;
         uint64_t key = mix(mix(2, rough ? instruction + 1 : 0), (uint64_t)address.constant);
@@ -173,7 +176,7 @@ static void store(bc_follower *follower, bc_state *state, uint32_t instruction,
                   const bc_value *value)
 {
     const bc_effect *effect = bc_effect_at(follower->analysis, instruction);
-    if ((effect->base != BC_RSP && effect->base != BC_RBP) || effect->index != BC_OPERAND_NONE)
+    if (!bc_may_be_spill(effect))
         return;
     bc_value address = bc_address_of(follower, state, instruction);
     if (!in_frame(follower, &address))
