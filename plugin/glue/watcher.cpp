@@ -107,7 +107,10 @@ class Watcher final : public AsmPrinterHandler, public Listener
         const DISubprogram *debug = function.getSubprogram();
         StringRef unit = debug && debug->getUnit() ? debug->getUnit()->getFilename()
                                                    : function.getParent()->getSourceFileName();
-        auto entries = function.getEntryCount();
+        // Without optimisation, the back end drops branch weights, so a profile cannot be followed.
+        bool weighted =
+            !function.hasOptNone() && printer->TM.getOptLevel() != CodeGenOptLevel::None;
+        auto entries = weighted ? function.getEntryCount() : std::nullopt;
         machine_function description = {wrap(&function),
                                         indexOf(&function),
                                         count,
@@ -210,7 +213,7 @@ class Watcher final : public AsmPrinterHandler, public Listener
             BranchProbability share = MachineBranchProbabilityInfo().getEdgeProbability(&block, to);
             rest -= share;
             watch_edge(state, {from, positions[(*to)->getNumber()], edgeKind(block, *to),
-                               share.getNumerator()});
+                               block.hasSuccessorProbabilities() ? share.getNumerator() : 0});
         }
         // A conditional tail call has no successor, and keeps the share that the others lack.
         for (const MachineInstr &last : block.terminators())

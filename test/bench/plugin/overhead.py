@@ -7,9 +7,9 @@ Debian's libstb-dev."""
 
 import argparse
 import pathlib
+import resource
 import subprocess
 import tempfile
-import time
 
 # A header, and the macro that turns on its code.
 INPUTS = {
@@ -21,6 +21,11 @@ CLANG_REMARKS = {
     "saved": ["-fsave-optimization-record", "-foptimization-record-passes=blockcost"],
 }
 LLC_REMARKS = ["-pass-remarks-analysis=blockcost", "-pass-remarks-output=remarks.yaml"]
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 class Bench:
@@ -40,13 +45,13 @@ class Bench:
         return int((self.folder / "count").read_text().rpartition("summary:")[2])
 
     def seconds(self, *commands: list[str], rounds: int = 5) -> list[float]:
-        """The fastest of several interleaved runs of each."""
+        """Processor time, with children's: the least of several interleaved runs of each."""
         best = [float("inf")] * len(commands)
         for _ in range(rounds):
             for index, command in enumerate(commands):
-                start = time.perf_counter()
+                start = children_seconds()
                 self.run(command)
-                best[index] = min(best[index], time.perf_counter() - start)
+                best[index] = min(best[index], children_seconds() - start)
         return best
 
     def compare(self, name: str, plain: list[str], load: list[str]) -> None:

@@ -11,6 +11,11 @@
 ; CHECK-SAME: {{^}} calls in the profile: 10;
 ; CHECK-NEXT: loop at {{.*}} 50.00 trips, profiled
 
+; At -O0 the machine code has no weights, and the bound is assumed as usual.
+; RUN: llc -load %plugin -pass-remarks-analysis=blockcost %s -o /dev/null -O0 2>&1 \
+; RUN:   | FileCheck %s --check-prefix=UNOPTIMISED
+; UNOPTIMISED: loop at {{.*}} 1024.00 trips, assumed
+
 ; The threshold drops the function's remark, but never its record.
 ; HOT-NOT:  FunctionCost
 ; HOT:      FunctionRecord
