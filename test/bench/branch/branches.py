@@ -18,6 +18,7 @@ KERNELS = {
 }
 PATTERNS = ["sorted", "periodic", "random"]
 VALUES = 1 << 16
+CALLS = 25
 KERNEL_FLAGS = ["-O2", "-fPIC", "-fno-vectorize", "-fno-slp-vectorize", "-falign-loops=64"]
 BUILDS = {
     "cmov": ["-mllvm", "-x86-cmov-converter=false"],
@@ -57,10 +58,10 @@ class Bench:
         run(self.clang, *options, *sources, *flags, "-o", output)
 
     def call_kernel(
-        self, library: Path, kernel: str, pattern: str, calls: int, profile: Path | None = None
+        self, library: Path, kernel: str, pattern: str, profile: Path | None = None
     ) -> float:
         timer = self.build / "test" / "bin" / "time_branchy_kernel"
-        return float(run(timer, library, kernel, pattern, calls, profile=profile))
+        return float(run(timer, library, kernel, pattern, CALLS, profile=profile))
 
     def predict(self, build: str, pattern: str, profile: Path) -> dict[str, float]:
         remarks = self.work / f"{build}-{pattern}.yaml"
@@ -93,9 +94,7 @@ def measure(bench: Bench) -> None:
         bench.compile_kernels(build, library, "-shared")
         for kernel in every_kernel():
             for pattern in PATTERNS:
-                timings[f"{kernel} {pattern} {build}"] = min(
-                    bench.call_kernel(library, kernel, pattern, 25) for _ in range(3)
-                )
+                timings[f"{kernel} {pattern} {build}"] = bench.call_kernel(library, kernel, pattern)
     (bench.work / "timings.json").write_text(json.dumps(timings, indent=0))
 
 
@@ -108,7 +107,7 @@ def collect_profiles(bench: Bench) -> None:
             profile = bench.work / f"{build}-{pattern}.profile"
             profile.unlink(missing_ok=True)
             for kernel in every_kernel():
-                bench.call_kernel(library, kernel, pattern, 25, profile)
+                bench.call_kernel(library, kernel, pattern, profile)
 
 
 def score_part(part: str, timed: dict[str, float], predicted: dict[str, float]) -> None:

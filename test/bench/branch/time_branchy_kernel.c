@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 /* Too many random values for a CPU to learn by heart, and few enough for its L2 cache. */
-enum { COUNT = 1 << 16, PERIOD = 24, WARM_UP_CALLS = 3 };
+enum { COUNT = 1 << 16, PERIOD = 24, WARM_UP_CALLS = 3, TRIES_A_CALL = 200 };
 enum { SORTED, PERIODIC, RANDOM };
 
 typedef long kernel_function(const int *data, long count, int *scratch);
@@ -50,11 +50,15 @@ int main(int argc, char **argv)
     double *cycles = allocate(calls, sizeof *cycles);
     for (int i = 0; i < WARM_UP_CALLS; i++)
         kernel(data, COUNT, scratch);
-    for (size_t i = 0; i < calls; i++) {
+    for (size_t i = 0, tries = 0; i < calls; tries++) {
+        if (tries > TRIES_A_CALL * calls)
+            error(2, 0, "the machine is too noisy");
+        clock_reading before = clock_warm_up(&clock, clock_read(&clock));
         uint64_t start = clock_ticks();
         kernel(data, COUNT, scratch);
         uint64_t ticks = clock_ticks() - start;
-        cycles[i] = (double)ticks * clock_read(&clock).cycles_per_tick;
+        cycles[i] = (double)ticks * clock_rate(&clock, before, clock_read(&clock));
+        i += cycles[i] > 0;
     }
     printf("%.0f\n", median_of(cycles, calls));
     free(cycles);
