@@ -22,7 +22,9 @@ static bc_record without_lines(const bc_record *full)
                       .avx512 = full->avx512,
                       .profiled = full->profiled,
                       .calls = full->calls};
-    bc_record_name(&bare, full->name, path_from_here(full->file), full->cpu);
+    char *file = path_from_here(full->file);
+    bc_record_name(&bare, full->name, file, full->cpu);
+    free(file);
     for (uint32_t i = 0; i < full->block_count; i++) {
         bc_record_add_block(&bare);
         bc_record_add_code(&bare, full->code + full->blocks[i].offset, full->blocks[i].size);
@@ -42,7 +44,7 @@ void baseline_add(baseline *saved, const input_function *function)
 {
     bc_record bare = without_lines(function->record);
     const char *origin = function->weighted ? "compiler" : "machine";
-    const char *unit = path_from_here(function->unit);
+    char *unit = path_from_here(function->unit);
     baseline_line line = {
         .name = allocated(strdup(bare.name)),
         .text =
@@ -50,6 +52,7 @@ void baseline_add(baseline *saved, const input_function *function)
                         function->snippet ? "snippet" : origin, (int)strcspn(unit, "\r\n"), unit),
         .shape = bare.linkage == BC_LINKAGE_WEAK ? record_shape(&bare) : 0,
     };
+    free(unit);
     bc_record_free(&bare);
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     pthread_mutex_lock(&lock);

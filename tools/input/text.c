@@ -92,16 +92,38 @@ static void find_here(void)
         *here = '\0';
 }
 
-const char *path_from_here(const char *path)
+static void drop_dots(char *path)
+{
+    char *root = path + (*path == '/');
+    char *floor = root; /* past the leading ".." */
+    char *end = root;
+    for (const char *at = root; *at; at += *at == '/') {
+        text_span part = {at, strcspn(at, "/")};
+        at += part.size;
+        bool up = text_equals(part, "..");
+        if (up && end > floor) {
+            while (--end > floor && *end != '/')
+                continue;
+        } else if (part.size && !text_equals(part, ".")) {
+            if (end > root)
+                *end++ = '/';
+            end = (char *)memmove(end, part.start, part.size) + part.size;
+            floor = up ? end : floor;
+        }
+    }
+    *end = '\0';
+}
+
+char *path_from_here(const char *path)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, find_here);
+    char *plain = allocated(strdup(path));
+    drop_dots(plain);
     size_t length = strlen(here);
-    if (length && !strncmp(path, here, length) && path[length] == '/')
-        path += length + 1;
-    while (!strncmp(path, "./", 2))
-        path += 2;
-    return path;
+    if (length && !strncmp(plain, here, length) && plain[length] == '/')
+        memmove(plain, plain + length + 1, strlen(plain + length));
+    return plain;
 }
 
 char *text_format(const char *format, ...)

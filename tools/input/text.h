@@ -30,8 +30,9 @@ bool text_take(text_span *text, const char *prefix);
 /* Drops and returns the text before the first blank. */
 text_span text_take_word(text_span *text);
 
-/* Drops the working directory from the start of a path, so that every checkout says the same. */
-const char *path_from_here(const char *path);
+/* The path without "." or "x/..", or the working directory at its start, so that every checkout
+ * says the same. The caller frees it. */
+char *path_from_here(const char *path);
 
 /* The caller frees the result. */
 __attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);

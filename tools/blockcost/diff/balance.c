@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -10,9 +11,6 @@ enum { MOST_VISITS = 3 };
 
 /* Calls per call, below which a difference is that of a path that never runs. */
 static const double least_frequency = 1e-3;
-/* Frequencies are estimates, which move with the layout of the same source. */
-static const double same_sites_ratio = 4;
-static const double more_sites_ratio = 1.2;
 
 /* Both sides' calls to one callee that are not yet counted. */
 typedef struct account {
@@ -26,6 +24,7 @@ typedef struct account {
 typedef struct ledger {
     account *accounts; /* by identity */
     size_t count;
+    diff_function *const *pair;
 } ledger;
 
 static void post(ledger *book, int side, const function_summary *summary, double frequency,
@@ -50,7 +49,8 @@ static void post(ledger *book, int side, const function_summary *summary, double
     while (old < book->count)
         merged[count++] = book->accounts[old++];
     free(book->accounts);
-    *book = (ledger){merged, count};
+    book->accounts = merged;
+    book->count = count;
 }
 
 static int busier_side(const account *entry)
@@ -58,21 +58,30 @@ static int busier_side(const account *entry)
     return entry->frequencies[HEAD] > entry->frequencies[BASE];
 }
 
-/* The busier side's extra calls, or 0 if both sides make the same calls. */
-static double excess_of(const account *entry)
+static bool is_whole(double frequency)
+{
+    return frequency > 0.5 && fabs(frequency - round(frequency)) < 0.02 * frequency;
+}
+
+/* The busier side's extra calls, or 0 if both sides make the same calls. Frequencies are estimates
+ * that move with the layout, and compilers copy and merge call sites. So where both sides call, it
+ * takes more sites, and either room for an inlined copy or frequencies that are no guess. */
+static double excess_of(const ledger *book, const account *entry)
 {
     int side = busier_side(entry);
     double more = entry->frequencies[side];
     double fewer = entry->frequencies[!side];
-    double ratio = same_sites_ratio;
-    if (entry->sites[side] > entry->sites[!side])
-        ratio = side == BASE ? 1.01 : more_sites_ratio;
-    return more > fewer * ratio ? more - fewer : 0;
+    if (entry->sites[side] <= entry->sites[!side] || more <= fewer * 1.01)
+        return 0;
+    const diff_function *callee = entry->callees[side];
+    bool inlined = callee && book->pair[!side]->size > book->pair[side]->size + callee->size / 4;
+    return !entry->sites[!side] || inlined || (is_whole(more) && is_whole(fewer)) ? more - fewer
+                                                                                  : 0;
 }
 
 /* The account to settle next. A callee that exists on one side alone was surely inlined, and
  * counting it first lets its own calls cancel the other side's. */
-static account *next_account(const ledger *book, diff_function *const pair[2])
+static account *next_account(const ledger *book)
 {
     account *best = NULL;
     int best_rank = 0;
@@ -80,10 +89,12 @@ static account *next_account(const ledger *book, diff_function *const pair[2])
         account *entry = &book->accounts[i];
         int side = busier_side(entry);
         const diff_function *callee = entry->callees[side];
-        if (!callee || callee == pair[side] || entry->visits == MOST_VISITS || !excess_of(entry))
+        if (!callee || callee == book->pair[side] || entry->visits == MOST_VISITS ||
+            !excess_of(book, entry))
             continue;
         int rank = 1 + 4 * !callee->partner + 2 * !entry->visits + (side == BASE);
-        if (rank > best_rank || (rank == best_rank && excess_of(entry) > excess_of(best))) {
+        if (rank > best_rank ||
+            (rank == best_rank && excess_of(book, entry) > excess_of(book, best))) {
             best = entry;
             best_rank = rank;
         }
@@ -97,7 +108,7 @@ static bool other_side_calls_a_loop(const diff_context *context, const ledger *b
     for (size_t i = 0; i < book->count; i++) {
         const account *entry = &book->accounts[i];
         if (busier_side(entry) != side && entry->callees[!side] &&
-            excess_of(entry) > least_frequency &&
+            excess_of(book, entry) > least_frequency &&
             summary_of(context, entry->callees[!side], under)->assumed)
             return true;
     }
@@ -111,6 +122,7 @@ static void count_part(const diff_context *context, ledger *book, balance *resul
     side_total *total = &result->sides[part.function->side];
     total->parts[total->part_count++] = part;
     total->cycles += part.frequency * summary->cycles;
+    total->iterations += part.frequency * summary->iterations;
     result->assumed |= summary->assumed;
     post(book, part.function->side, summary, part.frequency, sites);
 }
@@ -119,7 +131,7 @@ static void settle(const diff_context *context, ledger *book, account *entry, ba
 {
     int side = busier_side(entry);
     const counted_part *caller = &result->sides[side].parts[0];
-    counted_part part = {entry->callees[side], excess_of(entry), caller->under};
+    counted_part part = {entry->callees[side], excess_of(book, entry), caller->under};
     double sites = entry->sites[side] - entry->sites[!side];
     entry->frequencies[side] = entry->frequencies[!side];
     entry->sites[side] = entry->sites[!side];
@@ -139,25 +151,25 @@ static void settle(const diff_context *context, ledger *book, account *entry, ba
 void weigh(const diff_context *context, diff_function *const pair[2], conditions under,
            balance *result)
 {
-    ledger book = {0};
+    ledger book = {.pair = pair};
     result->assumed = false;
     for (int side = BASE; side <= HEAD; side++) {
         side_total *total = &result->sides[side];
-        total->cycles = 0;
+        total->cycles = total->iterations = 0;
         total->part_count = 0;
         total->uncounted = NULL;
         count_part(context, &book, result, (counted_part){pair[side], 1, under}, 1);
     }
     account *entry;
-    while ((entry = next_account(&book, pair)) &&
+    while ((entry = next_account(&book)) &&
            result->sides[busier_side(entry)].part_count < MOST_PARTS)
         settle(context, &book, entry, result);
     double most[2] = {least_frequency, least_frequency};
     for (size_t i = 0; i < book.count; i++) {
         entry = &book.accounts[i];
         int side = busier_side(entry);
-        if (excess_of(entry) > most[side]) {
-            most[side] = excess_of(entry);
+        if (excess_of(&book, entry) > most[side]) {
+            most[side] = excess_of(&book, entry);
             result->sides[side].uncounted = entry->symbol;
         }
     }

@@ -37,6 +37,9 @@ typedef struct change {
     verdict verdict;
     conditions under;
     double cycles[2];
+    counting counts, short_counts; /* how the head's cycles were counted */
+    double
+        recounted; /* if not 0, the head's cycles at the base's counts, which are no regression */
     double short_cycles[2];  /* at SHORT_TRIPS; 0 if not costed */
     const name_rule *budget; /* or NULL */
     const char *uncounted;   /* the callee that makes it not comparable */

@@ -7,97 +7,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Calls `visit` for each form that either region has. */
-static void each_form(const region *base, const region *head,
-                      void (*visit)(void *context, form_change), void *context)
+/* Moves the region that changed most the way the whole did, and its partner, into `why`. */
+static void choose_regions(explanation *why, const pairing *paired, counting counts)
 {
-    for (size_t i = 0, j = 0; i < base->form_count || j < head->form_count;) {
-        int order = (i == base->form_count) - (j == head->form_count);
-        if (!order)
-            order = strcmp(base->forms[i].form, head->forms[j].form);
-        form_change change = {order <= 0 ? base->forms[i].form : head->forms[j].form, {0, 0}};
-        if (order <= 0)
-            change.counts[BASE] = base->forms[i++].count;
-        if (order >= 0)
-            change.counts[HEAD] = head->forms[j++].count;
-        visit(context, change);
-    }
-}
-
-static void add_overlap(void *context, form_change change)
-{
-    double *sums = context;
-    sums[0] += fmin(change.counts[BASE], change.counts[HEAD]);
-    sums[1] += fmax(change.counts[BASE], change.counts[HEAD]);
-}
-
-/* The share of instructions that two regions have in common. */
-static double overlap(const region *first, const region *second)
-{
-    double sums[2] = {0, 0};
-    each_form(first, second, add_overlap, sums);
-    return sums[1] ? sums[0] / sums[1] : 0;
-}
-
-static double likeness(const region *first, const region *second, double total)
-{
-    bool same_line =
-        first->line_in_function >= 0 && first->line_in_function == second->line_in_function;
-    double shared = overlap(first, second);
-    bool unchanged = shared == 1 && fabs(first->cycles - second->cycles) <= 0.02 * first->cycles;
-    /* A vector loop's scalar remainder looks more like the old loop than the vector loop does. */
-    double work[2] = {first->entries * first->trips * first->width,
-                      second->entries * second->trips * second->width};
-    bool same_work = fmax(work[0], work[1]) <= 4 * fmin(work[0], work[1]);
-    return 8 * unchanged + 4 * (first->is_loop == second->is_loop) + 2 * same_work + same_line +
-           shared + fmin(first->cycles, second->cycles) / total;
-}
-
-enum { MOST_REGIONS = 24 };
-
-/* Pairs the likest regions first. `partners` has an entry for each of `dearer`'s. */
-static void pair_regions(const region_list *dearer, const region_list *cheaper, double total,
-                         region *partners[MOST_REGIONS])
-{
-    double scores[MOST_REGIONS][MOST_REGIONS] = {0};
-    bool taken[MOST_REGIONS] = {0};
-    for (size_t i = 0; i < dearer->count && i < MOST_REGIONS; i++)
-        for (size_t j = 0; j < cheaper->count && j < MOST_REGIONS; j++)
-            scores[i][j] = likeness(&dearer->regions[i], &cheaper->regions[j], total);
-    for (;;) {
-        double best = 0;
-        size_t row = 0;
-        size_t column = 0;
-        for (size_t i = 0; i < MOST_REGIONS; i++)
-            for (size_t j = 0; j < MOST_REGIONS && !partners[i]; j++)
-                if (!taken[j] && scores[i][j] > best) {
-                    best = scores[i][j];
-                    row = i;
-                    column = j;
-                }
-        if (!(best > 0))
-            return;
-        partners[row] = &cheaper->regions[column];
-        taken[column] = true;
-    }
-}
-
-/* Moves the region that grew most on the dearer side, and its partner, into the explanation. */
-static void choose_regions(explanation *why, region_list lists[2], int dearer, double total)
-{
-    region *partners[MOST_REGIONS] = {0};
-    pair_regions(&lists[dearer], &lists[!dearer], total, partners);
+    double sign = paired->totals[counts] >= paired->base_total ? 1 : -1;
     region *chosen[2] = {0};
     double most = -INFINITY;
-    for (size_t i = 0; i < lists[dearer].count && i < MOST_REGIONS; i++) {
-        region *part = &lists[dearer].regions[i];
-        double growth = part->cycles - (partners[i] ? partners[i]->cycles : 0);
-        if (growth > most) {
-            most = growth;
-            chosen[dearer] = part;
-            chosen[!dearer] = partners[i];
+    for (int side = BASE; side <= HEAD; side++)
+        for (size_t i = 0; i < paired->lists[side].count; i++) {
+            region *pair[2];
+            pair[side] = &paired->lists[side].regions[i];
+            pair[!side] = pair[side]->partner;
+            double growth = (pair[HEAD] ? counted_cycles(pair[HEAD], counts) : 0) -
+                            (pair[BASE] ? pair[BASE]->cycles : 0);
+            if (sign * growth > most) {
+                most = sign * growth;
+                chosen[BASE] = pair[BASE];
+                chosen[HEAD] = pair[HEAD];
+            }
         }
-    }
     for (int side = BASE; side <= HEAD; side++)
         if (chosen[side]) {
             why->regions[side] = *chosen[side];
@@ -137,21 +65,14 @@ static char **name_callees(const side_total *total)
     return names;
 }
 
-explanation *explain_change(const diff_context *context, const balance *weighed)
+explanation *explain_change(const diff_context *context, const balance *weighed, counting counts)
 {
     explanation *why = allocate(1, sizeof *why);
-    region_list lists[2];
-    for (int side = BASE; side <= HEAD; side++) {
-        lists[side] = find_regions(context, &weighed->sides[side]);
+    for (int side = BASE; side <= HEAD; side++)
         why->callees[side] = name_callees(&weighed->sides[side]);
-    }
-    int dearer = weighed->sides[HEAD].cycles >= weighed->sides[BASE].cycles;
-    choose_regions(why, lists, dearer, weighed->sides[dearer].cycles);
-    for (int side = BASE; side <= HEAD; side++) {
-        for (size_t i = 0; i < lists[side].count; i++)
-            region_free(&lists[side].regions[i]);
-        free(lists[side].regions);
-    }
+    pairing paired = pair_regions(context, weighed);
+    choose_regions(why, &paired, counts);
+    pairing_free(&paired);
     why->forms = allocate(why->regions[BASE].form_count + why->regions[HEAD].form_count,
                           sizeof(form_change));
     each_form(&why->regions[BASE], &why->regions[HEAD], keep_if_changed, why);

@@ -2,12 +2,7 @@
 #ifndef DIFF_EXPLAIN_H
 #define DIFF_EXPLAIN_H
 
-#include "blockcost/diff/regions.h"
-
-typedef struct form_change {
-    const char *form;
-    uint32_t counts[2];
-} form_change;
+#include "blockcost/diff/pairing.h"
 
 typedef struct explanation {
     region
@@ -17,7 +12,7 @@ typedef struct explanation {
     char **callees[2]; /* counted with each side; each list ends in NULL */
 } explanation;
 
-explanation *explain_change(const diff_context *context, const balance *weighed);
+explanation *explain_change(const diff_context *context, const balance *weighed, counting counts);
 void explanation_free(explanation *why);
 
 #endif

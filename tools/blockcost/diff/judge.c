@@ -50,11 +50,42 @@ static bool has_cap(const change *item)
     return item->budget && !item->budget->percent;
 }
 
-static verdict judge_balance(const gate *rules, change *item, const balance *weighed)
+/* Fills `cycles`, and returns how the head's were counted. A slowdown must stand at the base's loop
+ * counts too, and a fall in estimated counts must not hide one. */
+static counting recount(const judging *job, change *item, const balance *weighed, double cycles[2])
 {
-    double base = weighed->sides[BASE].cycles;
-    double head = weighed->sides[HEAD].cycles;
-    bool slower = exceeds(rules, item, base, head);
+    const side_total *base = &weighed->sides[BASE];
+    const side_total *head = &weighed->sides[HEAD];
+    cycles[BASE] = base->cycles;
+    cycles[HEAD] = head->cycles;
+    bool slower = exceeds(job->rules, item, base->cycles, head->cycles);
+    bool measured = item->functions[HEAD]->profiled && !item->under.plain;
+    if (measured || fabs(head->iterations - base->iterations) <= 0.01 * base->iterations ||
+        (!slower && !exceeds(job->rules, item, head->cycles, base->cycles)))
+        return OWN_COUNTS;
+    pairing paired = pair_regions(job->context, weighed);
+    counting counts = slower ? BASE_COUNTS : AGREED_COUNTS;
+    double total = paired.totals[counts];
+    bool doubted = paired.doubted;
+    pairing_free(&paired);
+    if (!doubted || (slower ? total >= head->cycles : total <= head->cycles))
+        return OWN_COUNTS;
+    cycles[HEAD] = total;
+    return counts;
+}
+
+static verdict judge_balance(const judging *job, change *item, const balance *weighed)
+{
+    item->counts = recount(job, item, weighed, item->cycles);
+    double base = item->cycles[BASE];
+    double head = item->cycles[HEAD];
+    bool slower = exceeds(job->rules, item, base, head);
+    if (item->counts == BASE_COUNTS && !slower) {
+        item->recounted = head;
+        item->cycles[HEAD] = weighed->sides[HEAD].cycles;
+        item->counts = OWN_COUNTS;
+        return NOT_COMPARABLE;
+    }
     /* An unknown callee can only add to its side, so it matters where it could turn the verdict. */
     item->uncounted_side = slower ? BASE : HEAD;
     item->uncounted = weighed->sides[item->uncounted_side].uncounted;
@@ -62,7 +93,7 @@ static verdict judge_balance(const gate *rules, change *item, const balance *wei
         return NOT_COMPARABLE;
     if (slower)
         return SLOWER;
-    if (exceeds(rules, item, head, base))
+    if (exceeds(job->rules, item, head, base))
         return FASTER;
     return fabs(head - base) < 0.005 + 1e-6 * base ? UNCHANGED : WITHIN_LIMITS;
 }
@@ -71,8 +102,7 @@ static void look_at_short_loops(const judging *job, change *item)
 {
     balance weighed;
     weigh(job->context, item->functions, (conditions){SHORT_TRIPS, item->under.plain}, &weighed);
-    item->short_cycles[BASE] = weighed.sides[BASE].cycles;
-    item->short_cycles[HEAD] = weighed.sides[HEAD].cycles;
+    item->short_counts = recount(job, item, &weighed, item->short_cycles);
     if (item->verdict != FASTER && !weighed.sides[BASE].uncounted &&
         exceeds(job->rules, item, item->short_cycles[BASE], item->short_cycles[HEAD]))
         item->verdict = SLOWER_WHEN_SHORT;
@@ -90,9 +120,11 @@ static void judge_pair(const judging *job, change *item)
                         (base->shape == head->shape && !head->profiled);
     balance weighed;
     weigh(job->context, item->functions, item->under, &weighed);
-    item->cycles[BASE] = weighed.sides[BASE].cycles;
-    item->cycles[HEAD] = weighed.sides[HEAD].cycles;
-    item->verdict = judge_balance(job->rules, item, &weighed);
+    /* Machine code is cut into blocks otherwise than the compiler's, which moves the estimates. */
+    if (base->weighted != head->weighted && same_instructions(job->context, item->functions) &&
+        weighed.sides[BASE].part_count + weighed.sides[HEAD].part_count == 2)
+        return;
+    item->verdict = judge_balance(job, item, &weighed);
     if (base->shape == head->shape)
         return;
     item->unknown = summary_of(job->context, base, item->under)->unknown +
@@ -202,6 +234,17 @@ static int compare_changes(const void *left, const void *right)
     return (first->order > second->order) - (first->order < second->order);
 }
 
+/* As when many units hold a static function from one header. */
+static bool says_the_same(const change *item, const change *last)
+{
+    const diff_function *function = item->functions[HEAD];
+    const diff_function *other = last->functions[HEAD];
+    return function && other && item->verdict == last->verdict &&
+           item->cycles[BASE] == last->cycles[BASE] && item->cycles[HEAD] == last->cycles[HEAD] &&
+           function->shape == other->shape && !strcmp(function->symbol, other->symbol) &&
+           !strcmp(function->file, other->file);
+}
+
 diff_result judge_sides(const diff_context *context, const gate *rules)
 {
     diff_result result = {
@@ -217,6 +260,8 @@ diff_result judge_sides(const diff_context *context, const gate *rules)
     for (size_t i = 0; i < result.count; i++) {
         change *item = &result.changes[i];
         diff_function *const *pair = item->functions;
+        if (kept && says_the_same(item, &result.changes[kept - 1]))
+            continue;
         bool compared = pair[BASE] && pair[HEAD] && item->verdict != IGNORED;
         result.totals[item->verdict]++;
         result.common += compared;
@@ -245,17 +290,19 @@ static bool describe(void *context, size_t index)
     parse_stored(record, item->functions[side]->record);
     source_place place = function_place(record);
     item->name = readable_name(record->name);
-    item->file = printable(path_from_here(place.file));
+    item->file = readable_path(place.file);
     item->line = place.line;
     if (!item->functions[!side]) {
         item->cycles[side] = summary_of(job->context, item->functions[side], item->under)->cycles;
     } else if (item->explained && item->cycles[BASE] + item->short_cycles[BASE] !=
                                       item->cycles[HEAD] + item->short_cycles[HEAD]) {
         conditions under = item->under;
-        under.trips = item->verdict == SLOWER_WHEN_SHORT ? SHORT_TRIPS : under.trips;
+        bool when_short = item->verdict == SLOWER_WHEN_SHORT;
+        under.trips = when_short ? SHORT_TRIPS : under.trips;
         balance weighed;
         weigh(job->context, item->functions, under, &weighed);
-        item->why = explain_change(job->context, &weighed);
+        item->why =
+            explain_change(job->context, &weighed, when_short ? item->short_counts : item->counts);
     }
     return true;
 }

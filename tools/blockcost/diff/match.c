@@ -64,6 +64,14 @@ static bool has_file(matcher *state, int side, const char *file)
                    compare_texts);
 }
 
+/* Whether two paths end in the same name, but for its extensions. */
+static bool same_stem(const char *first, const char *second)
+{
+    size_t length = strcspn(basename(first), ".");
+    return strcspn(basename(second), ".") == length &&
+           !strncmp(basename(first), basename(second), length);
+}
+
 /* Statics of two files are strangers, unless the one file was renamed to the other. */
 static bool may_match(matcher *state, const diff_function *base, const diff_function *head)
 {
@@ -73,6 +81,10 @@ static bool may_match(matcher *state, const diff_function *base, const diff_func
         return false;
     if (base->linkage != BC_LINKAGE_LOCAL || head->linkage != BC_LINKAGE_LOCAL || !*base->file ||
         !*head->file || !strcmp(basename(base->file), basename(head->file)) || is_rust(base))
+        return true;
+    /* DWARF places a function in its header, and the plugin in its unit. */
+    if (same_stem(base->unit, head->unit) &&
+        (same_stem(base->unit, base->file) || same_stem(head->unit, head->file)))
         return true;
     return !has_file(state, HEAD, base->file) && !has_file(state, BASE, head->file);
 }

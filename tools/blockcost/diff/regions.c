@@ -14,8 +14,10 @@ const char *const decision_names[DECISION_COUNT] = {
     "calls",
 };
 
-/* Of the side's cycles. */
-static const double least_share = 0.005;
+enum { SMALL_FUNCTION = 20 /* blocks */, NEIGHBOURS = 2 };
+
+/* Of its region's cycles, below which a block's instructions explain nothing. */
+static const double least_share = 5e-4;
 
 typedef struct full_instruction {
     ZydisDecodedInstruction decoded;
@@ -123,77 +125,81 @@ static void add_block(region *part, const costed_function *costed, uint32_t bloc
 static void describe(region *part, const costed_function *costed, const bc_loop_cost *loop,
                      const bc_cost *cost)
 {
-    source_place start = function_place(&costed->record);
-    source_place place = loop ? loop_place(&costed->record, loop) : start;
-    part->file = printable(path_from_here(place.file));
+    source_place place = loop ? loop_place(&costed->record, loop) : function_place(&costed->record);
+    part->file = readable_path(place.file);
     part->line = place.line;
-    part->line_in_function = place.line ? llabs((int64_t)place.line - start.line) : -1;
+    part->in_small_function = costed->record.block_count <= SMALL_FUNCTION;
     part->bottleneck = cost->instructions ? bc_bound_name(cost->bottleneck) : "";
     part->cause = cost->instructions && cost->cause ? cost->cause : "";
     part->is_loop = loop;
     if (!loop)
         return;
+    part->depth = loop->depth;
     part->trips = loop->trips;
     part->basis = loop->basis;
     part->width = loop->width;
     part->cycles_per_source_iteration = loop->cycles_per_source_iteration;
 }
 
-/* The region after the loops' is the code outside them. */
-static void add_part(region_list *list, const costed_function *costed, double frequency,
-                     double least)
+static bool is_remainder(const bc_function_cost *cost, uint32_t index)
+{
+    const bc_loop_cost *loop = &cost->loops[index];
+    for (uint32_t i = index > NEIGHBOURS ? index - NEIGHBOURS : 0;
+         i < cost->loop_count && i <= index + NEIGHBOURS; i++) {
+        const bc_loop_cost *wide = &cost->loops[i];
+        if (wide->parent == loop->parent && wide->width > loop->width && loop->innermost &&
+            wide->entries * wide->trips * wide->width > 4 * loop->entries * loop->trips * loop->width)
+            return true;
+    }
+    return false;
+}
+
+static void add_part(region_list *list, const costed_function *costed, double frequency)
 {
     const bc_function_cost *cost = &costed->cost;
-    uint32_t outside = cost->loop_count;
-    region *parts = allocate(outside + 1, sizeof *parts);
+    size_t first = list->count;
+    list->count += cost->loop_count;
+    list->regions = reserve(list->regions, &list->capacity, list->count, sizeof(region));
+    region *outside = list->regions;
+    region *loops = memset(outside + first, 0, cost->loop_count * sizeof(region));
     double penalty = bc_table_describe(costed->table)->mispredict_penalty;
     const bc_block_cost *dearest = NULL;
     for (uint32_t i = 0; i < cost->block_count; i++) {
         const bc_block_cost *block = &cost->blocks[i];
-        region *part = &parts[block->loop == BC_NONE ? outside : block->loop];
+        region *part = block->loop == BC_NONE ? outside : &loops[block->loop];
         part->cycles += frequency * block->cycles;
         part->mispredict_cycles += frequency * block->mispredicts * penalty;
-        if (block->loop == BC_NONE && (!dearest || block->cycles > dearest->cycles))
+        if (part == outside && (!dearest || block->cycles > dearest->cycles))
             dearest = block;
     }
     bc_instruction *decoded = allocate(costed->record.code_size, sizeof *decoded);
     for (uint32_t i = 0; i < cost->block_count; i++) {
         const bc_block_cost *block = &cost->blocks[i];
-        region *part = &parts[block->loop == BC_NONE ? outside : block->loop];
-        if (part->cycles > least && frequency * block->cycles > part->cycles * least_share / 10)
+        region *part = block->loop == BC_NONE ? outside : &loops[block->loop];
+        if (frequency * block->cycles >= part->cycles * least_share)
             add_block(part, costed, i, decoded);
     }
     free(decoded);
-    for (uint32_t i = 0; i <= outside; i++) {
-        if (!(parts[i].cycles > least))
-            continue;
-        const bc_loop_cost *loop = i < outside ? &cost->loops[i] : NULL;
-        describe(&parts[i], costed, loop, loop ? &loop->cost : &dearest->cost);
-        parts[i].entries = frequency * (loop ? loop->entries : 1);
-        list->regions = reserve(list->regions, &list->capacity, list->count + 1, sizeof(region));
-        list->regions[list->count++] = parts[i];
+    if (!outside->file)
+        describe(outside, costed, NULL, dearest ? &dearest->cost : &(bc_cost){0});
+    for (uint32_t i = 0; i < cost->loop_count; i++) {
+        const bc_loop_cost *loop = &cost->loops[i];
+        describe(&loops[i], costed, loop, &loop->cost);
+        loops[i].entries = frequency * loop->entries;
+        loops[i].parent = loop->parent == BC_NONE ? 0 : first + loop->parent;
+        loops[i].remainder = is_remainder(cost, i);
     }
-    free(parts);
-}
-
-static int compare_regions(const void *left, const void *right)
-{
-    double first = ((const region *)left)->cycles;
-    double second = ((const region *)right)->cycles;
-    return (first < second) - (first > second);
 }
 
 region_list find_regions(const diff_context *context, const side_total *total)
 {
-    region_list list = {0};
+    region_list list = {allocate(1, sizeof(region)), 1, 1};
     costed_function *costed = thread_scratch();
     for (size_t i = 0; i < total->part_count; i++) {
         const counted_part *part = &total->parts[i];
         cost_under(context, part->function, part->under, costed);
-        add_part(&list, costed, part->frequency, total->cycles * least_share);
+        add_part(&list, costed, part->frequency);
     }
-    if (list.count)
-        qsort(list.regions, list.count, sizeof(region), compare_regions);
     return list;
 }
 

@@ -27,13 +27,17 @@ typedef struct form_count {
     uint32_t count;
 } form_count;
 
-/* A loop without its inner loops, or all of a function outside its loops. */
+/* A loop without its inner loops, or all the code outside loops. */
 typedef struct region {
     bool is_loop;
+    bool remainder; /* it finishes or stands in for a wider loop */
+    bool in_small_function;
+    size_t parent;          /* the place in the list of the region around it */
+    struct region *partner; /* see pairing.h */
+    double scale; /* likewise */
     char *file;
-    uint32_t line;
-    int64_t line_in_function; /* which edits elsewhere do not move; -1 if unknown */
-    double cycles;            /* per call of the function compared */
+    uint32_t line, depth;
+    double cycles; /* per call of the function compared */
     double mispredict_cycles;
     double entries, trips, width, cycles_per_source_iteration;
     bc_trips basis;
@@ -44,7 +48,7 @@ typedef struct region {
 } region;
 
 typedef struct region_list {
-    region *regions; /* dearest first; none that is negligible */
+    region *regions; /* the code outside loops, then each loop before its inner loops */
     size_t count, capacity;
 } region_list;
 

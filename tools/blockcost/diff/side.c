@@ -49,8 +49,8 @@ static void consume(void *context, const input_function *input)
     bc_record *record = input->record;
     text_span text =
         input->text ? (text_span){input->text, input->text_size} : record_as_text(record);
-    const char *file = path_from_here(record->file);
-    const char *unit = path_from_here(input->unit);
+    char *file = path_from_here(record->file);
+    char *unit = path_from_here(input->unit);
     diff_function *function =
         allocated(malloc(sizeof *function + text.size + strlen(record->name) + strlen(file) +
                          strlen(unit) + strlen(record->cpu) + 4));
@@ -69,6 +69,8 @@ static void consume(void *context, const input_function *input)
     function->file = append(&end, file);
     function->unit = append(&end, unit);
     function->cpu = append(&end, record->cpu);
+    free(file);
+    free(unit);
     for (uint32_t i = 0; i < record->reference_count; i++)
         function->references =
             hash_text(record->references[i].symbol,

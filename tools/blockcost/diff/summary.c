@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 void cost_under(const diff_context *context, const diff_function *function, conditions under,
                 costed_function *costed)
@@ -31,6 +32,7 @@ static void summarise_loops(function_summary *summary, const bc_function_cost *c
     for (uint32_t i = 0; i < cost->loop_count; i++) {
         const bc_loop_cost *loop = &cost->loops[i];
         double length = loop->trips * loop->width;
+        summary->iterations += loop->entries * length;
         if (loop->basis == BC_TRIPS_ASSUMED || loop->basis == BC_TRIPS_GUESSED)
             summary->assumed_iterations += loop->entries * length;
         if (loop->basis != BC_TRIPS_KNOWN || !(length >= 1 && length < UINT32_MAX))
@@ -102,4 +104,28 @@ void summaries_free(const diff_side *side)
             next = summary->next;
             free(summary);
         }
+}
+
+static uint64_t hash_instructions(const diff_context *context, const diff_function *function)
+{
+    bc_record *record = &thread_scratch()->record;
+    parse_stored(record, function->record);
+    uint64_t hash = 0;
+    bc_instruction *decoded = allocate(record->code_size, sizeof *decoded);
+    size_t count = 0;
+    bc_decode(context->table, record->code, record->code_size, decoded, record->code_size, &count);
+    const uint8_t *code = record->code;
+    for (size_t i = 0; i < count; code += decoded[i++].length) {
+        bc_flow flow = bc_instruction_flow(&decoded[i]);
+        hash = flow == BC_FLOW_BRANCH || flow == BC_FLOW_JUMP
+                   ? XXH3_64bits_withSeed(&flow, sizeof flow, hash)
+                   : XXH3_64bits_withSeed(code, decoded[i].length, hash);
+    }
+    free(decoded);
+    return hash;
+}
+
+bool same_instructions(const diff_context *context, diff_function *const pair[2])
+{
+    return hash_instructions(context, pair[BASE]) == hash_instructions(context, pair[HEAD]);
 }

@@ -28,7 +28,8 @@ typedef struct function_summary {
     conditions under;
     double cycles;
     bool assumed;
-    double assumed_iterations; /* source iterations per call, of loops with unknown bounds */
+    double iterations;         /* source iterations per call, of all loops */
+    double assumed_iterations; /* of those with unknown bounds */
     uint32_t
         known_lengths[KNOWN_LOOPS]; /* source iterations of the dearest loops of fixed length */
     uint32_t unknown;
@@ -40,6 +41,10 @@ typedef struct function_summary {
 const function_summary *summary_of(const diff_context *context, diff_function *function,
                                    conditions under);
 void summaries_free(const diff_side *side);
+
+/* Whether the instructions are the same but for jumps' encodings, which the plugin sees before
+ * layout. */
+bool same_instructions(const diff_context *context, diff_function *const pair[2]);
 
 void cost_under(const diff_context *context, const diff_function *function, conditions under,
                 costed_function *costed);

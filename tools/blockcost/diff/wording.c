@@ -192,7 +192,15 @@ char *word_reasons(const change *item)
 {
     sentence words;
     FILE *out = begin(&words);
-    if (item->verdict == NOT_COMPARABLE) {
+    if (item->recounted) {
+        fputs("the loops' counts are estimates, and they differ; at the old counts: ", out);
+        put_change(out, (double[]){item->cycles[BASE], item->recounted});
+        fputc('\n', out);
+    } else if ((item->verdict == SLOWER_WHEN_SHORT ? item->short_counts : item->counts) !=
+               OWN_COUNTS) {
+        fputs("costed at the old loop counts, since the estimates differ\n", out);
+    }
+    if (item->verdict == NOT_COMPARABLE && item->uncounted) {
         char *name = readable_name(item->uncounted);
         fprintf(out, "the %s code makes more calls %s%s, whose cost is unknown\n",
                 item->uncounted_side == BASE ? "old" : "new", *name ? "to " : "through a pointer",

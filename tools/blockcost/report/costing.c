@@ -166,7 +166,7 @@ source_place loop_place(const bc_record *record, const bc_loop_cost *loop)
 
 char *place_text(source_place place)
 {
-    char *file = printable(path_from_here(place.file));
+    char *file = readable_path(place.file);
     if (!place.line || !*file)
         return file;
     char *text = text_format("%s:%u", file, place.line);

@@ -2,6 +2,7 @@
 #include "blockcost/report/names.h"
 
 #include "common/memory.h"
+#include "input/text.h"
 
 #include <error.h>
 #include <fnmatch.h>
@@ -19,6 +20,14 @@ char *printable(const char *text)
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             *at = '?';
     return copy;
+}
+
+char *readable_path(const char *path)
+{
+    char *plain = path_from_here(path);
+    char *text = printable(plain);
+    free(plain);
+    return text;
 }
 
 typedef struct demangled {

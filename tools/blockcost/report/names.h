@@ -5,10 +5,12 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The caller frees the results of the next three. */
+/* The caller frees the results of the next four. */
 
 /* With '?' for each control character, so that it stays on its line. */
 char *printable(const char *text);
+/* As path_from_here, and printable. */
+char *readable_path(const char *path);
 /* Demangled and printable. */
 char *readable_name(const char *symbol);
 /* Without what changes from build to build: Rust's hashes, and the numbers of compilers' clones. */

@@ -86,9 +86,9 @@ static void consume(void *context, const input_function *function)
     source_place place = function_place(function->record);
     report_row row = {.name = readable_name(function->record->name),
                       .symbol = allocated(strdup(function->record->name)),
-                      .file = printable(path_from_here(place.file)),
+                      .file = readable_path(place.file),
                       .line = place.line};
-    function_names names = {row.symbol, row.name, place.file};
+    function_names names = {row.symbol, row.name, row.file};
     row.trips = settings_trips(&job->settings, &names);
     bool wanted = (!job->filters.count || rules_find(&job->filters, &names)) &&
                   !rules_find(&job->ignores, &names);

@@ -1,6 +1,7 @@
 /* The lines of source that the HTML page shows. */
 #include "blockcost/report/sources.h"
 
+#include "blockcost/report/names.h"
 #include "common/memory.h"
 #include "input/process.h"
 
@@ -102,7 +103,7 @@ json_t *sources_take(source_set *set)
         size_t size = 0;
         char *data = find_source(set->directory, file->path, &size);
         json_array_append_new(
-            files, json_pack("{so so}", "name", json_text(path_from_here(file->path)), "lines",
+            files, json_pack("{so so}", "name", json_taken_text(readable_path(file->path)), "lines",
                              data ? wanted_lines(file, data, size) : json_null()));
         if (data)
             unmap_content(data, size);

@@ -42,7 +42,7 @@ static json_t *loop_as_json(const bc_record *record, const bc_loop_cost *loop)
         json_object_set_new(bounds, bc_bound_name((bc_bound)bound),
                             json_amount(loop->cost.bounds[bound]));
     json_t *object = json_pack(
-        "{so sI sI so sI so so so ss so so so so}", "file", json_text(path_from_here(place.file)),
+        "{so sI sI so sI so so so ss so so so so}", "file", json_taken_text(readable_path(place.file)),
         "line", (json_int_t)place.line, "header", (json_int_t)loop->header, "parent",
         index_as_json(loop->parent), "depth", (json_int_t)loop->depth, "cycles",
         json_amount(loop->cycles), "entries", json_amount(loop->entries), "trips",

@@ -1,0 +1,193 @@
+/* Pairs the loops of a function's two builds, and costs the head at the base's loop counts. */
+#include "blockcost/diff/pairing.h"
+
+#include "common/memory.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The dearest of each side's loops are paired. */
+enum { MOST_LOOPS = 200 };
+
+/* The overlap from which two loops are the same code. */
+static const double alike = 0.4;
+
+void each_form(const region *base, const region *head, void (*visit)(void *context, form_change),
+               void *context)
+{
+    for (size_t i = 0, j = 0; i < base->form_count || j < head->form_count;) {
+        int order = (i == base->form_count) - (j == head->form_count);
+        if (!order)
+            order = strcmp(base->forms[i].form, head->forms[j].form);
+        form_change change = {order <= 0 ? base->forms[i].form : head->forms[j].form, {0, 0}};
+        if (order <= 0)
+            change.counts[BASE] = base->forms[i++].count;
+        if (order >= 0)
+            change.counts[HEAD] = head->forms[j++].count;
+        visit(context, change);
+    }
+}
+
+static void add_overlap(void *context, form_change change)
+{
+    double *sums = context;
+    sums[0] += fmin(change.counts[BASE], change.counts[HEAD]);
+    sums[1] += fmax(change.counts[BASE], change.counts[HEAD]);
+}
+
+/* The share of instructions that two regions have in common. */
+static double overlap(const region *base, const region *head)
+{
+    double sums[2] = {0, 0};
+    each_form(base, head, add_overlap, sums);
+    return sums[1] ? sums[0] / sums[1] : 0;
+}
+
+/* Source iterations per call. */
+static double work_of(const region *loop)
+{
+    return loop->entries * loop->trips * loop->width;
+}
+
+static bool within(double first, double second, double ratio)
+{
+    return fmax(first, second) <= ratio * fmin(first, second);
+}
+
+/* Source lines would help, but a baseline has none and must give the same verdict. */
+static double likeness(const region *base, const region *head)
+{
+    double shared = overlap(base, head);
+    bool same_work = within(work_of(base), work_of(head), 4);
+    bool unchanged = same_work && shared == 1 && within(base->cycles, head->cycles, 1.02);
+    /* A vector loop's scalar remainder looks more like the scalar build than the loop does. */
+    return 8 * unchanged + 3 * (base->remainder == head->remainder) + 2 * shared +
+           0.5 * (base->depth == head->depth) + 0.5 * same_work;
+}
+
+static int compare_loops(const void *left, const void *right)
+{
+    const region *first = *(region *const *)left;
+    const region *second = *(region *const *)right;
+    if (first->cycles != second->cycles)
+        return first->cycles > second->cycles ? -1 : 1;
+    return (first > second) - (first < second);
+}
+
+static region **dearest_loops(const region_list *list, size_t *count)
+{
+    region **loops = (region **)allocate(list->count, sizeof *loops);
+    *count = list->count - 1;
+    for (size_t i = 0; i < *count; i++)
+        loops[i] = &list->regions[i + 1];
+    qsort((void *)loops, *count, sizeof *loops, compare_loops);
+    *count = *count < MOST_LOOPS ? *count : MOST_LOOPS;
+    return loops;
+}
+
+typedef struct candidate {
+    double score;
+    uint32_t base, head;
+} candidate;
+
+static int compare_candidates(const void *left, const void *right)
+{
+    const candidate *first = left;
+    const candidate *second = right;
+    if (first->score != second->score)
+        return first->score > second->score ? -1 : 1;
+    return (int)(first->base * MOST_LOOPS + first->head) -
+           (int)(second->base * MOST_LOOPS + second->head);
+}
+
+static void join(region *base, region *head)
+{
+    if (!base->partner && !head->partner) {
+        base->partner = head;
+        head->partner = base;
+    }
+}
+
+static void find_partners(region_list lists[2])
+{
+    size_t counts[2];
+    region **base = dearest_loops(&lists[BASE], &counts[BASE]);
+    region **head = dearest_loops(&lists[HEAD], &counts[HEAD]);
+    join(lists[BASE].regions, lists[HEAD].regions);
+    candidate *candidates = allocate(counts[BASE] * counts[HEAD], sizeof *candidates);
+    size_t count = 0;
+    for (uint32_t i = 0; i < counts[BASE]; i++)
+        for (uint32_t j = 0; j < counts[HEAD]; j++) {
+            double score = likeness(base[i], head[j]);
+            /* A loop that never runs is no partner for a new one. */
+            if (within(work_of(base[i]), work_of(head[j]), 1e9) ||
+                overlap(base[i], head[j]) >= alike)
+                candidates[count++] = (candidate){score, i, j};
+        }
+    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    for (size_t i = 0; i < count; i++)
+        join(base[candidates[i].base], head[candidates[i].head]);
+    free(candidates);
+    free((void *)base);
+    free((void *)head);
+}
+
+/* What the head's loop would cost, over what it does, if its doubtful counts were the base's. */
+static double scale_of(const region *base, const region *head)
+{
+    bool fixed = base->basis == BC_TRIPS_KNOWN && head->basis == BC_TRIPS_KNOWN;
+    /* In a small function a new bound or nesting is the source's; only the odds are guessed. But
+ * the same loop, counted on one side alone, is the analysis's doing. */
+    bool lost_count = (base->basis == BC_TRIPS_GUESSED) != (head->basis == BC_TRIPS_GUESSED) &&
+                      overlap(base, head) >= alike;
+    bool small = (base->in_small_function || head->in_small_function) && !lost_count;
+    if (small && !within(base->entries, head->entries, 4))
+        return 1;
+    double before = fixed || small ? base->entries : work_of(base);
+    double after = fixed || small ? head->entries : work_of(head);
+    return within(before, after, 1.02) ? 1 : before / after;
+}
+
+double counted_cycles(const region *part, counting counts)
+{
+    if (counts == OWN_COUNTS || !part->is_loop)
+        return part->cycles;
+    if (!part->partner)
+        return counts == BASE_COUNTS ? part->cycles * part->scale : 0;
+    if (part->scale == 1)
+        return part->cycles;
+    bool comparable = counts == BASE_COUNTS && isfinite(part->scale) &&
+                      (overlap(part->partner, part) >= alike || within(part->scale, 1, 4));
+    return comparable ? part->cycles * part->scale : part->partner->cycles;
+}
+
+pairing pair_regions(const diff_context *context, const balance *weighed)
+{
+    pairing paired = {.base_total = weighed->sides[BASE].cycles};
+    for (int side = BASE; side <= HEAD; side++)
+        paired.lists[side] = find_regions(context, &weighed->sides[side]);
+    find_partners(paired.lists);
+    region *regions = paired.lists[HEAD].regions;
+    for (size_t i = 0; i < paired.lists[HEAD].count; i++) {
+        region *part = &regions[i];
+        part->scale = i ? regions[part->parent].scale : 1;
+        if (part->is_loop && part->partner)
+            part->scale = scale_of(part->partner, part);
+        else if (!isfinite(part->scale))
+            part->scale = 1;
+        paired.doubted |= part->scale != 1;
+        for (int counts = 0; counts < COUNTING_COUNT; counts++)
+            paired.totals[counts] += counted_cycles(part, (counting)counts);
+    }
+    return paired;
+}
+
+void pairing_free(pairing *paired)
+{
+    for (int side = BASE; side <= HEAD; side++) {
+        for (size_t i = 0; i < paired->lists[side].count; i++)
+            region_free(&paired->lists[side].regions[i]);
+        free(paired->lists[side].regions);
+    }
+}
