@@ -122,7 +122,7 @@ static void count_part(const diff_context *context, ledger *book, balance *resul
     side_total *total = &result->sides[part.function->side];
     total->parts[total->part_count++] = part;
     total->cycles += part.frequency * summary->cycles;
-    total->iterations += part.frequency * summary->iterations;
+    total->loop_counts += sqrt(part.frequency) * summary->loop_counts;
     result->assumed |= summary->assumed;
     post(book, part.function->side, summary, part.frequency, sites);
 }
@@ -155,7 +155,7 @@ void weigh(const diff_context *context, diff_function *const pair[2], conditions
     result->assumed = false;
     for (int side = BASE; side <= HEAD; side++) {
         side_total *total = &result->sides[side];
-        total->cycles = total->iterations = 0;
+        total->cycles = total->loop_counts = 0;
         total->part_count = 0;
         total->uncounted = NULL;
         count_part(context, &book, result, (counted_part){pair[side], 1, under}, 1);

@@ -15,7 +15,7 @@ typedef struct counted_part {
 
 typedef struct side_total {
     double cycles;
-    double iterations;              /* source iterations of all loops */
+    double loop_counts;             /* as in function_summary */
     counted_part parts[MOST_PARTS]; /* the function itself, then the callees counted with it */
     size_t part_count;
     /* A callee that only this side calls so often, and whose cost is unknown; "" for an indirect

@@ -60,11 +60,10 @@ static counting recount(const judging *job, change *item, const balance *weighed
     cycles[HEAD] = head->cycles;
     bool slower = exceeds(job->rules, item, base->cycles, head->cycles);
     bool measured = item->functions[HEAD]->profiled && !item->under.plain;
-    if (measured || fabs(head->iterations - base->iterations) <= 0.01 * base->iterations ||
-        (!slower && !exceeds(job->rules, item, head->cycles, base->cycles)))
+    if (measured || fabs(head->loop_counts - base->loop_counts) <= 0.005 * base->loop_counts)
         return OWN_COUNTS;
     pairing paired = pair_regions(job->context, weighed);
-    counting counts = slower ? BASE_COUNTS : AGREED_COUNTS;
+    counting counts = slower ? BASE_COUNTS : SURE_COUNTS;
     double total = paired.totals[counts];
     bool doubted = paired.doubted;
     pairing_free(&paired);

@@ -110,6 +110,7 @@ static uint64_t likeness(const diff_function *base, const diff_function *head)
     if (!is_rust(base))
         score = shared_components(base->file, head->file) << 8 |
                 shared_components(base->unit, head->unit);
+    score = score << 1 | (!is_rust(base) && same_stem(base->unit, head->unit));
     score = score << 1 | (base->shape == head->shape);
     return score << 32 | (UINT32_MAX - gap);
 }

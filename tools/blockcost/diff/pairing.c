@@ -6,9 +6,11 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 /* The dearest of each side's loops are paired. */
 enum { MOST_LOOPS = 200 };
+enum { SMALL_FUNCTION = 20 }; /* blocks */
 
 /* The overlap from which two loops are the same code. */
 static const double alike = 0.4;
@@ -134,14 +136,14 @@ static void find_partners(region_list lists[2])
 }
 
 /* What the head's loop would cost, over what it does, if its doubtful counts were the base's. */
-static double scale_of(const region *base, const region *head)
+static double scale_of(const region *base, const region *head, size_t blocks)
 {
     bool fixed = base->basis == BC_TRIPS_KNOWN && head->basis == BC_TRIPS_KNOWN;
-    /* In a small function a new bound or nesting is the source's; only the odds are guessed. But
- * the same loop, counted on one side alone, is the analysis's doing. */
-    bool lost_count = (base->basis == BC_TRIPS_GUESSED) != (head->basis == BC_TRIPS_GUESSED) &&
-                      overlap(base, head) >= alike;
-    bool small = (base->in_small_function || head->in_small_function) && !lost_count;
+    /* In a small function a new bound or nesting is the source's, and only the odds are guessed. A
+     * loop that counts on one side alone may be the analysis's doing, unless it is rewritten. */
+    bool small = blocks <= SMALL_FUNCTION;
+    if ((base->basis == BC_TRIPS_GUESSED) != (head->basis == BC_TRIPS_GUESSED))
+        small = blocks <= SMALL_FUNCTION / 2 && overlap(base, head) < alike;
     if (small && !within(base->entries, head->entries, 4))
         return 1;
     double before = fixed || small ? base->entries : work_of(base);
@@ -157,9 +159,15 @@ double counted_cycles(const region *part, counting counts)
         return counts == BASE_COUNTS ? part->cycles * part->scale : 0;
     if (part->scale == 1)
         return part->cycles;
-    bool comparable = counts == BASE_COUNTS && isfinite(part->scale) &&
-                      (overlap(part->partner, part) >= alike || within(part->scale, 1, 4));
-    return comparable ? part->cycles * part->scale : part->partner->cycles;
+    const region *base = part->partner;
+    bool same_code = overlap(base, part) >= alike;
+    /* If unrolling went unnoticed, fewer and dearer trips are no slowdown. */
+    bool same_trip = (base->basis != part->basis && base->width == part->width) ||
+                     within(base->trips * base->width, part->trips * part->width, 1.02);
+    bool comparable =
+        isfinite(part->scale) &&
+        (counts == SURE_COUNTS ? same_code && same_trip : same_code || within(part->scale, 1, 4));
+    return comparable ? part->cycles * part->scale : base->cycles;
 }
 
 pairing pair_regions(const diff_context *context, const balance *weighed)
@@ -168,15 +176,29 @@ pairing pair_regions(const diff_context *context, const balance *weighed)
     for (int side = BASE; side <= HEAD; side++)
         paired.lists[side] = find_regions(context, &weighed->sides[side]);
     find_partners(paired.lists);
+    size_t blocks = MIN(paired.lists[BASE].blocks, paired.lists[HEAD].blocks);
     region *regions = paired.lists[HEAD].regions;
     for (size_t i = 0; i < paired.lists[HEAD].count; i++) {
         region *part = &regions[i];
         part->scale = i ? regions[part->parent].scale : 1;
         if (part->is_loop && part->partner)
-            part->scale = scale_of(part->partner, part);
+            part->scale = scale_of(part->partner, part, blocks);
         else if (!isfinite(part->scale))
             part->scale = 1;
         paired.doubted |= part->scale != 1;
+    }
+    /* A nest may be one loop on one side and two on the other. */
+    for (size_t i = paired.lists[HEAD].count; i-- > 1;) {
+        region *around = &regions[regions[i].parent];
+        if (!around->partner)
+            around->scale = fmin(around->scale, regions[i].scale);
+    }
+    /* Inlining copies a callee's loop to each site, and its one partner then stands for all. */
+    bool copied = paired.doubted && weighed->sides[BASE].part_count > 1;
+    for (size_t i = 0; i < paired.lists[HEAD].count; i++) {
+        region *part = &regions[i];
+        if (copied && !part->partner)
+            part->scale = 0;
         for (int counts = 0; counts < COUNTING_COUNT; counts++)
             paired.totals[counts] += counted_cycles(part, (counting)counts);
     }

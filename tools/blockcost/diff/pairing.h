@@ -8,8 +8,8 @@
 /* What becomes of a head's loop whose count is in doubt. */
 typedef enum counting {
     OWN_COUNTS,
-    BASE_COUNTS,   /* it runs as often as its partner */
-    AGREED_COUNTS, /* it costs what its partner does, and one without a partner costs nothing */
+    BASE_COUNTS, /* it runs as often as its partner */
+    SURE_COUNTS, /* likewise if it is surely the same loop, and otherwise it adds nothing */
     COUNTING_COUNT,
 } counting;
 

@@ -14,7 +14,7 @@ const char *const decision_names[DECISION_COUNT] = {
     "calls",
 };
 
-enum { SMALL_FUNCTION = 20 /* blocks */, NEIGHBOURS = 2 };
+enum { NEIGHBOURS = 2 };
 
 /* Of its region's cycles, below which a block's instructions explain nothing. */
 static const double least_share = 5e-4;
@@ -128,7 +128,6 @@ static void describe(region *part, const costed_function *costed, const bc_loop_
     source_place place = loop ? loop_place(&costed->record, loop) : function_place(&costed->record);
     part->file = readable_path(place.file);
     part->line = place.line;
-    part->in_small_function = costed->record.block_count <= SMALL_FUNCTION;
     part->bottleneck = cost->instructions ? bc_bound_name(cost->bottleneck) : "";
     part->cause = cost->instructions && cost->cause ? cost->cause : "";
     part->is_loop = loop;
@@ -148,7 +147,8 @@ static bool is_remainder(const bc_function_cost *cost, uint32_t index)
          i < cost->loop_count && i <= index + NEIGHBOURS; i++) {
         const bc_loop_cost *wide = &cost->loops[i];
         if (wide->parent == loop->parent && wide->width > loop->width && loop->innermost &&
-            wide->entries * wide->trips * wide->width > 4 * loop->entries * loop->trips * loop->width)
+            wide->entries * wide->trips * wide->width >
+                4 * loop->entries * loop->trips * loop->width)
             return true;
     }
     return false;
@@ -159,6 +159,7 @@ static void add_part(region_list *list, const costed_function *costed, double fr
     const bc_function_cost *cost = &costed->cost;
     size_t first = list->count;
     list->count += cost->loop_count;
+    list->blocks += cost->block_count;
     list->regions = reserve(list->regions, &list->capacity, list->count, sizeof(region));
     region *outside = list->regions;
     region *loops = memset(outside + first, 0, cost->loop_count * sizeof(region));
@@ -193,7 +194,7 @@ static void add_part(region_list *list, const costed_function *costed, double fr
 
 region_list find_regions(const diff_context *context, const side_total *total)
 {
-    region_list list = {allocate(1, sizeof(region)), 1, 1};
+    region_list list = {allocate(1, sizeof(region)), 1, 1, 0};
     costed_function *costed = thread_scratch();
     for (size_t i = 0; i < total->part_count; i++) {
         const counted_part *part = &total->parts[i];

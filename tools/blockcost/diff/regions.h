@@ -30,11 +30,10 @@ typedef struct form_count {
 /* A loop without its inner loops, or all the code outside loops. */
 typedef struct region {
     bool is_loop;
-    bool remainder; /* it finishes or stands in for a wider loop */
-    bool in_small_function;
+    bool remainder;         /* it finishes or stands in for a wider loop */
     size_t parent;          /* the place in the list of the region around it */
     struct region *partner; /* see pairing.h */
-    double scale; /* likewise */
+    double scale;           /* likewise */
     char *file;
     uint32_t line, depth;
     double cycles; /* per call of the function compared */
@@ -50,6 +49,7 @@ typedef struct region {
 typedef struct region_list {
     region *regions; /* the code outside loops, then each loop before its inner loops */
     size_t count, capacity;
+    size_t blocks; /* of the function and the callees counted with it */
 } region_list;
 
 region_list find_regions(const diff_context *context, const side_total *total);

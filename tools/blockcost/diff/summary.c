@@ -32,7 +32,7 @@ static void summarise_loops(function_summary *summary, const bc_function_cost *c
     for (uint32_t i = 0; i < cost->loop_count; i++) {
         const bc_loop_cost *loop = &cost->loops[i];
         double length = loop->trips * loop->width;
-        summary->iterations += loop->entries * length;
+        summary->loop_counts += sqrt(loop->entries * length);
         if (loop->basis == BC_TRIPS_ASSUMED || loop->basis == BC_TRIPS_GUESSED)
             summary->assumed_iterations += loop->entries * length;
         if (loop->basis != BC_TRIPS_KNOWN || !(length >= 1 && length < UINT32_MAX))

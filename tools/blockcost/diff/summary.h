@@ -28,8 +28,8 @@ typedef struct function_summary {
     conditions under;
     double cycles;
     bool assumed;
-    double iterations;         /* source iterations per call, of all loops */
-    double assumed_iterations; /* of those with unknown bounds */
+    double loop_counts;        /* a sum that moves if any loop's count does */
+    double assumed_iterations; /* source iterations per call, of loops with unknown bounds */
     uint32_t
         known_lengths[KNOWN_LOOPS]; /* source iterations of the dearest loops of fixed length */
     uint32_t unknown;

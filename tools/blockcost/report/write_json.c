@@ -42,14 +42,14 @@ static json_t *loop_as_json(const bc_record *record, const bc_loop_cost *loop)
         json_object_set_new(bounds, bc_bound_name((bc_bound)bound),
                             json_amount(loop->cost.bounds[bound]));
     json_t *object = json_pack(
-        "{so sI sI so sI so so so ss so so so so}", "file", json_taken_text(readable_path(place.file)),
-        "line", (json_int_t)place.line, "header", (json_int_t)loop->header, "parent",
-        index_as_json(loop->parent), "depth", (json_int_t)loop->depth, "cycles",
-        json_amount(loop->cycles), "entries", json_amount(loop->entries), "trips",
-        json_amount(loop->trips), "basis", bc_trips_name(loop->basis), "width",
-        json_amount(loop->width), "cycles_per_iteration", json_amount(loop->cycles_per_iteration),
-        "cycles_per_source_iteration", json_amount(loop->cycles_per_source_iteration), "bounds",
-        bounds);
+        "{so sI sI so sI so so so ss so so so so}", "file",
+        json_taken_text(readable_path(place.file)), "line", (json_int_t)place.line, "header",
+        (json_int_t)loop->header, "parent", index_as_json(loop->parent), "depth",
+        (json_int_t)loop->depth, "cycles", json_amount(loop->cycles), "entries",
+        json_amount(loop->entries), "trips", json_amount(loop->trips), "basis",
+        bc_trips_name(loop->basis), "width", json_amount(loop->width), "cycles_per_iteration",
+        json_amount(loop->cycles_per_iteration), "cycles_per_source_iteration",
+        json_amount(loop->cycles_per_source_iteration), "bounds", bounds);
     return with_bottleneck(object, &loop->cost);
 }
 
