@@ -30,7 +30,7 @@ static uint32_t index_in(const bc_hashed *hashed, int table, uint32_t branch)
     const struct stretch *stretch = &stretches[table];
     const uint32_t *now = hashed->paths + BC_HASHED_HISTORY + hashed->position;
     uint32_t history = now[-stretch->skipped] - (now[-stretch->length] * stretch->power);
-    return (history + (branch * multiplier)) >> (32 - BC_HASHED_INDEX_BITS);
+    return (history + (branch * multiplier)) >> (32 - BC_HASHED_INDEX_BITS + hashed->halvings);
 }
 
 /* The bias, in table 0, counts threefold: it is all that a new path has to go on. */

@@ -15,6 +15,7 @@ typedef struct bc_hashed {
      * stretch follows from its two ends. The ring is stored twice, so that reads need not wrap. */
     uint32_t paths[2 * BC_HASHED_HISTORY];
     uint32_t position;
+    uint32_t halvings; /* of each table's size, to model a smaller predictor */
     int32_t threshold; /* for training, above its least value */
     int32_t pressure;  /* misses, less right guesses that still trained */
 } bc_hashed;

@@ -7,6 +7,10 @@
 #include <string.h>
 #include <sys/mman.h>
 
+/* At full size the predictor learns by heart random data that a CPU cannot. At a quarter, it loses
+ * hold of a repeating sequence where Zen 3 does: between 16,000 and 32,000 outcomes. */
+enum { PREDICTOR_HALVINGS = 2 };
+
 /* Recursive, because the program may define, and so instrument, a function that we call. */
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static thread_state *threads;
@@ -54,6 +58,7 @@ static thread_state *claim_thread(void)
             return thread;
         }
     thread_state *thread = map_or_abort(sizeof *thread);
+    thread->branches.halvings = thread->selects.halvings = PREDICTOR_HALVINGS;
     pthread_mutexattr_t robust;
     pthread_mutexattr_init(&robust);
     pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);

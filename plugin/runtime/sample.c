@@ -1,5 +1,6 @@
 /* Runs the predictor on bursts of a thread's branches. The first bursts adjoin, so a short run is
  * simulated whole; the gaps then widen until one branch in 64 is. */
+#include "branch/profile.h"
 #include "state.h"
 
 #include <stddef.h>
@@ -10,6 +11,7 @@ enum {
     ADJOINING_BURSTS = 4,
     /* In a gap, each counter reports once in this many counts, which keeps the time. */
     GAP_TICK = 1 << 10,
+    TICKS_A_BURST = BURST_LENGTH / GAP_TICK,
 };
 
 static void set_mask(thread_state *thread, uint64_t mask)
@@ -19,10 +21,17 @@ static void set_mask(thread_state *thread, uint64_t mask)
         __atomic_store_n(&each->cells[CELL_MASK], mask, __ATOMIC_RELAXED);
 }
 
+/* Gaps vary by half a burst either way. Even ones would fall in step with a loop over an array,
+ * and show the predictor the same part of it every time. */
+static uint32_t ticks_in_gap(const thread_state *thread)
+{
+    uint32_t jitter = bc_hash_number(0, thread->bursts) % TICKS_A_BURST;
+    return (thread->gap * TICKS_A_BURST) + jitter - (TICKS_A_BURST / 2);
+}
+
 static void advance_clock(thread_state *thread)
 {
-    uint32_t length = thread->mask ? thread->gap * (BURST_LENGTH / GAP_TICK) : BURST_LENGTH;
-    if (++thread->elapsed < length)
+    if (++thread->elapsed < (thread->mask ? ticks_in_gap(thread) : BURST_LENGTH))
         return;
     thread->elapsed = 0;
     if (thread->mask) {
