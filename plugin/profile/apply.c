@@ -26,6 +26,7 @@ typedef struct lead {
 typedef struct fork_state {
     ways reach;
     bool decides;
+    uint32_t parents; /* deciding branches that lead here; they share its count */
     double count;
 } fork_state;
 
@@ -68,12 +69,8 @@ static void mark_ways(matcher *match, const outline_site *choice)
 static bool is_later_in_region(const graph *flow, const node *branch, const node *from,
                                const node *to)
 {
-    if (to->rank <= from->rank || to->region != branch->region)
-        return false;
-    EACH_IN_RUN(block, flow->outline, branch->home)
-        if (block == to->home)
-            return true;
-    return false;
+    return to->rank > from->rank && to->region == branch->region &&
+           run_holds(flow->outline, branch->home, to->home);
 }
 
 static lead follow(const matcher *match, const node *branch, const outline_site *choice,
@@ -179,6 +176,8 @@ static double *shares_of(const matcher *match, const region *part)
                 shares[way_count]++;
             else if (leads[j].inner == BC_NONE)
                 shares[leads[j].reach.lowest]++;
+            else
+                match->forks[leads[j].inner].parents++;
     }
     double unclaimed = 0;
     for (uint32_t way = 0; way < way_count; way++) {
@@ -207,9 +206,11 @@ static void count_leads(matcher *match, const outline_site *choice, const double
     for (lead *each = leads; each < leads + match->flow.nodes[block].edge_count; each++) {
         if (each->reach.lowest == BC_NONE)
             each->count = shares[choice->ways];
+        else if (each->inner == BC_NONE)
+            each->count = shares[each->reach.lowest];
         else
-            each->count = each->inner == BC_NONE ? shares[each->reach.lowest]
-                                                 : match->forks[each->inner].count;
+            each->count =
+                match->forks[each->inner].count / fmax(match->forks[each->inner].parents, 1);
         fork->count = fork->decides ? fork->count + each->count : fmax(fork->count, each->count);
     }
 }

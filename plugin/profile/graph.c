@@ -22,12 +22,68 @@ static void gather_edges(graph *flow)
     }
 }
 
+static uint32_t end_of_run(const function_sites *outline, uint32_t start)
+{
+    uint32_t last = start;
+    EACH_IN_RUN(block, outline, start)
+        last = block;
+    return last;
+}
+
+/* The first label on the way from `to`, if no branch comes sooner. */
+static uint32_t label_ahead(const graph *flow, uint32_t to)
+{
+    for (int steps = 0; to != BC_NONE && steps < LONGEST_RUN; steps++) {
+        const node *next = &flow->nodes[to];
+        if (next->label != BC_NONE)
+            return next->label;
+        to = next->edge_count == 1 ? next->edges[0]->to : BC_NONE;
+    }
+    return BC_NONE;
+}
+
+bool run_holds(const function_sites *outline, uint32_t start, uint32_t label)
+{
+    EACH_IN_RUN(block, outline, start)
+        if (block == label)
+            return true;
+    return false;
+}
+
+/* Whether a two-way machine branch goes where the branch that ends the run from `start` goes. */
+static bool copies_branch(const graph *flow, const node *self, uint32_t start)
+{
+    const function_sites *outline = flow->outline;
+    const outline_site *choice = outline->blocks[end_of_run(outline, start)].choice;
+    if (!choice || choice->ways != 2)
+        return false;
+    for (int way = 0; way < 2; way++)
+        if (run_holds(outline, choice->targets[way], label_ahead(flow, self->edges[0]->to)) &&
+            run_holds(outline, choice->targets[!way], label_ahead(flow, self->edges[1]->to)))
+            return true;
+    return false;
+}
+
+/* The back end puts new blocks on a branch's edges, and may then copy the edge's target into one.
+ * Returns that target, or BC_NONE. */
+static uint32_t copied_target(const graph *flow, const node *self, uint32_t from)
+{
+    const outline_site *choice = flow->outline->blocks[end_of_run(flow->outline, from)].choice;
+    if (!choice || self->edge_count != 2 || copies_branch(flow, self, from))
+        return BC_NONE;
+    for (uint32_t way = 0; way < choice->ways; way++)
+        if (copies_branch(flow, self, choice->targets[way]))
+            return choice->targets[way];
+    return BC_NONE;
+}
+
 static void settle(graph *flow, uint32_t block, uint32_t inherited)
 {
     node *self = &flow->nodes[block];
+    if (self->label == BC_NONE)
+        self->label = copied_target(flow, self, inherited);
     self->home = self->label == BC_NONE ? inherited : self->label;
-    EACH_IN_RUN(each, flow->outline, self->home)
-        self->region = each;
+    self->region = end_of_run(flow->outline, self->home);
 }
 
 /* A depth-first search from `root`. Ranks count down from `*rank`. */

@@ -35,6 +35,8 @@ void graph_free(graph *flow);
     for (uint32_t block = (start), steps = 0; (block) != BC_NONE && steps < LONGEST_RUN;           \
          (block) = (outline)->blocks[block].next, steps++)
 
+bool run_holds(const function_sites *outline, uint32_t start, uint32_t label);
+
 /* The select that a block's branch was made from, or NULL. Call in order of rank; `uses`, one for
  * each site and at first all zeros, spreads look-alike branches over look-alike selects. */
 const outline_site *select_behind(const graph *flow, uint32_t block, uint32_t *uses);
