@@ -3,6 +3,7 @@
 #include "train/measure/arena.h"
 #include "train/measure/sandbox.h"
 
+#include <fcntl.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -66,7 +67,7 @@ static void files_are_out_of_reach(void **state)
     char path[] = "sandbox-test-XXXXXX";
     int file = mkstemp(path);
     assert_int_equal(write(file, "kept", 4), 4);
-    int high = dup2(file, 40);
+    int high = fcntl(file, F_DUPFD, 40); /* clear of the worker's socket */
 
     assert_int_equal(run_system_call(SYS_unlink, (uint64_t[6]){(uintptr_t)path}),
                      REASON_SYSTEM_CALL);

@@ -68,7 +68,7 @@ static bool find_register_pair(const uint8_t *code, size_t size, ZydisRegister r
 static sequence describe(const bc_table *table, const label *row)
 {
     bc_instruction instructions[LONGEST];
-    bc_step steps[LONGEST];
+    bc_step steps[LONGEST] = {0};
     bc_cost cost;
     size_t length;
     if (bc_decode(table, row->code, row->size, instructions, LONGEST, &length) ||

@@ -166,7 +166,7 @@ static void on_fault(int signal, siginfo_t *info, void *context)
 {
     greg_t *rip = &((ucontext_t *)context)->uc_mcontext.gregs[REG_RIP];
     if (*rip < ARENA_CODE || *rip >= ARENA_CODE + CODE_SPACE)
-        _exit(1);
+        syscall(SYS_exit_group, 1); /* a sanitizer's _exit makes other calls first */
     fault = handle(signal, info);
     if (fault)
         *rip = (greg_t)exit_address;

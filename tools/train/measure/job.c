@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* The row's text up to its label, and from its CPU on. */
@@ -72,6 +73,11 @@ static bool keep_finished_rows(FILE *file, const char *path, const block_list *b
 
 static FILE *resume(const char *path, const block_list *blocks, bool close_loop, size_t *finished)
 {
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        error(0, 0, "%s: not a regular file, so a run could not resume from it", path);
+        return NULL;
+    }
     FILE *file = fopen(path, "a+");
     if (!file) {
         error(0, errno, "%s", path);

@@ -36,6 +36,8 @@ static int measure_file(const char *input, bool close_loop, const char *output)
 {
     block_list blocks = {0};
     bool done = blocks_read(&blocks, input);
+    if (done && blocks.count == 0)
+        error(0, 0, "%s: no blocks", input);
     if (done) {
         meter bench;
         meter_open(&bench);

@@ -11,9 +11,9 @@
 #include <ctype.h>
 #include <errno.h>
 #include <error.h>
-#include <string.h>
+#include <math.h>
 
-enum { RETRIES = 20, PATIENCE_SECONDS = 30, QUIET_READINGS = 8 };
+enum { RETRIES = 20, PATIENCE_SECONDS = 30, QUIET_READINGS = 8, LABELS_PER_CALIBRATION = 10000 };
 
 const char *meter_cpu(void)
 {
@@ -24,11 +24,12 @@ const char *meter_cpu(void)
         snprintf(name, sizeof name, "%s", bc_host_cpu());
         return name;
     }
+    enum { VENDOR_LENGTH = 12 };
     unsigned signature, vendor[3], unused[3];
     __cpuid(0, unused[0], vendor[0], vendor[2], vendor[1]);
     __cpuid(1, signature, unused[0], unused[1], unused[2]);
     char *end = name;
-    for (size_t i = 0; i < sizeof vendor; i++)
+    for (size_t i = 0; i < VENDOR_LENGTH; i++)
         if (isalnum(((unsigned char *)vendor)[i]))
             *end++ = (char)tolower(((unsigned char *)vendor)[i]);
     snprintf(end, name + sizeof name - end, "-%u-%u",
@@ -49,7 +50,7 @@ static void refuse_after_patience(double start)
 /* A core whose other thread is always busy looks steady, at half its width. */
 static double least_nop_rate(void)
 {
-    double width = 4; /* of the narrowest cores that have two threads */
+    double width = __builtin_cpu_supports("avx2") ? 4 : 1; /* at least */
     bc_cpu_match match;
     bc_table *table;
     if (bc_host_cpu() && bc_table_for_cpu("native", false, &match) && match == BC_CPU_EXACT &&
@@ -57,7 +58,7 @@ static double least_nop_rate(void)
         width = bc_table_describe(table)->dispatch_width;
         bc_table_close(table);
     }
-    return 0.65 * width;
+    return 0.7 * width;
 }
 
 void meter_open(meter *bench)
@@ -80,8 +81,20 @@ static void wait_for_quiet(const core_clock *clock)
     }
 }
 
+/* The first calibration may have fallen in a busy spell. */
+static void raise_standards(core_clock *clock)
+{
+    core_clock fresh = clock_calibrate();
+    if (fresh.multiply_latency != clock->multiply_latency)
+        return;
+    clock->quiet_nop_rate = fmax(clock->quiet_nop_rate, fresh.quiet_nop_rate);
+    clock->full_work_rate = fmax(clock->full_work_rate, fresh.full_work_rate);
+}
+
 static timing time_patiently(meter *bench, const program *prepared)
 {
+    if ((bench->outcomes[REASON_NONE] + 1) % LABELS_PER_CALIBRATION == 0)
+        raise_standards(&bench->clock);
     timing result = sandbox_time(&bench->box, &bench->clock, prepared);
     for (int retry = 0; result.why == REASON_NOISY && retry < RETRIES; retry++) {
         wait_for_quiet(&bench->clock);
