@@ -10,7 +10,7 @@ enum { MOST_PATHS = 4 };
 /* Rarer paths than this share of a loop's iterations are left to their blocks' own costs. */
 static const double RAREST_PATH = 0.04;
 /* Waiting micro-ops fill the schedulers before they fill the window. */
-static const double WAITING_SHARE = 0.3;
+static const double WAITING_SHARE = 0.45;
 
 /* One way round a loop. */
 typedef struct path {

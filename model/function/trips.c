@@ -267,7 +267,9 @@ static void share_out_exits(const bc_follower *follower, const verdict *verdict)
     double leaving = fmin(1 / analysis->loops[follower->loop].trips, 1 - 1e-9);
     for (const bc_exit *exit = exits; exit && total > 0; exit = exit->next) {
         const bc_node *node = &analysis->nodes[exit->arc->from];
-        exit->arc->probability = fmin(1, exit_share(follower, verdict, exit) * leaving / total);
+        /* A test on data must not starve the code behind it. */
+        double most = exit->kind == BC_EXIT_COUNTED ? 1 : 0.5;
+        exit->arc->probability = fmin(most, exit_share(follower, verdict, exit) * leaving / total);
         exit->arc->flow = node->mass * exit->arc->probability;
     }
 }
