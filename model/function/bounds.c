@@ -27,6 +27,15 @@ static double stride_of(const bc_value *address, uint32_t loop)
     return fabs(stride);
 }
 
+/* What an address multiplies the loop's index by, which is at least an element's size. */
+static double scale_of(const bc_value *address, uint32_t loop)
+{
+    for (unsigned i = 0; i < address->count; i++)
+        if (address->symbols[i]->loop == loop && address->factors[i] > 1)
+            return address->factors[i];
+    return INFINITY;
+}
+
 double bc_streaming_width(const bc_follower *follower, uint32_t loop)
 {
     const bc_loop_facts *facts = &follower->facts[loop];
@@ -42,7 +51,7 @@ double bc_streaming_width(const bc_follower *follower, uint32_t loop)
             bytes = 0;
         }
         narrowest = stride;
-        element = fmin(element, access->size);
+        element = fmin(element, fmin(access->size, scale_of(access->address, loop)));
         bytes += access->size;
     }
     if (bytes < narrowest || !follower->analysis->loops[loop].innermost)

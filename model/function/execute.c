@@ -126,9 +126,10 @@ static bc_value combine(const run *run, bc_operation operation, bc_value left, b
                                       bc_signed(right.constant, size), size),
                            left.doubts | right.doubts);
     /* A stride's top bits are a vectoriser's check that it is not negative. */
-if (operation == BC_OP_SHIFT_RIGHT && left.count == 1 && left.symbols[0]->stride && right.count == 0 && right.constant >= 8 * size - 8)
-return bc_constant(0, BC_ASSUMED | BC_TYPICAL);
-uint32_t loop = bc_loop_changing(follower, &left, &right);
+    if (operation == BC_OP_SHIFT_RIGHT && left.count == 1 && left.symbols[0]->stride &&
+        right.count == 0 && right.constant >= 8 * size - 8)
+        return bc_constant(0, BC_ASSUMED | BC_TYPICAL);
+    uint32_t loop = bc_loop_changing(follower, &left, &right);
     bc_value result;
     if (!bc_approximate(operation, &left, &right, size, &result))
         result = bc_unknown_result(follower, run->instruction, loop);

@@ -8,6 +8,8 @@
 static const double ATYPICAL_SHARE = 1.0 / 256;
 /* An arc with less than this share of the heaviest one's flow brings no values to a merge. */
 static const double NEGLIGIBLE_SHARE = 1.0 / 16;
+/* In the first walk, a way round the main loop shows what the remainder counts. */
+static const double FIRST_NEGLIGIBLE_SHARE = 1.0 / 4096;
 
 typedef struct walk {
     bc_follower follower;
@@ -130,7 +132,8 @@ static bc_state *gather_state(walk *walk, const bc_node *node, bool back)
         const bc_arc *arc = &analysis->arcs[i];
         if (bc_arc_goes_back(analysis, arc) != back || !walk->states[arc->from])
             continue;
-        if (arc->flow > heaviest * NEGLIGIBLE_SHARE)
+        if (arc->flow >
+            heaviest * (walk->follower.first_walk ? FIRST_NEGLIGIBLE_SHARE : NEGLIGIBLE_SHARE))
             state = take_in(walk, state, arc);
         if (--walk->readers[arc->from] == 0 && walk->states[arc->from]) {
             discard(walk, walk->states[arc->from]);

@@ -14,8 +14,7 @@ static const double COLD_SHARE = 0.001;
 /* What lies ahead of a node, before its loop's next iteration. */
 typedef struct outlook {
     bool doomed;    /* every path ends in a trap or a call that does not return */
-    bool may_loop;  /* some path enters a loop */
-    bool must_loop; /* it runs straight into one */
+    uint64_t loops; /* those that some path enters, by their numbers modulo 64 */
 } outlook;
 
 static bool names_cold_code(const char *symbol)
@@ -54,13 +53,12 @@ static bool is_exceptional(const bc_analysis *analysis, const bc_arc *arc)
            (condition == BC_IF_OVERFLOW || condition == BC_IF_PARITY);
 }
 
-static outlook outlook_along(const bc_analysis *analysis, const outlook *outlooks,
-                             const bc_arc *arc)
+static uint64_t loops_along(const bc_analysis *analysis, const outlook *outlooks, const bc_arc *arc)
 {
     if (arc->to == BC_NONE || arc->cold || bc_arc_exits(analysis, arc) ||
         bc_arc_goes_back(analysis, arc))
-        return (outlook){0};
-    return outlooks[arc->to];
+        return 0;
+    return outlooks[arc->to].loops;
 }
 
 static void mark_cold_arcs(const bc_analysis *analysis, const bc_node *node, outlook *outlooks,
@@ -81,13 +79,21 @@ static void mark_cold_arcs(const bc_analysis *analysis, const bc_node *node, out
     }
 }
 
-/* A guard's arc leads where no loop follows, or joins the code after the loop that it guards. */
-static bool skips_loop(const bc_analysis *analysis, const bc_arc *arc, outlook any, outlook ahead)
+/* The loops that follow a loop, by any of its exits. */
+static uint64_t loops_after(const bc_analysis *analysis, const bc_loop *loop,
+                            const outlook *outlooks)
 {
-    if (!ahead.may_loop)
-        return any.may_loop;
-    return any.must_loop && !ahead.must_loop &&
-           analysis->arcs[analysis->nodes[arc->to].first_in].next_in != BC_NONE;
+    const bc_loop *parent = loop->parent == BC_NONE ? NULL : &analysis->loops[loop->parent];
+    uint64_t loops = 0;
+    for (uint32_t i = loop->begin; i < loop->end; i++) {
+        const bc_node *node = &analysis->nodes[analysis->order[i]];
+        for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++)
+            if (arc->to != BC_NONE && !arc->cold &&
+                analysis->nodes[arc->to].position >= loop->end &&
+                (!parent || bc_loop_holds(analysis, parent, arc->to)))
+                loops |= outlooks[arc->to].loops;
+    }
+    return loops;
 }
 
 static void estimate_node(const bc_analysis *analysis, uint32_t index, outlook *outlooks)
@@ -98,31 +104,34 @@ static void estimate_node(const bc_analysis *analysis, uint32_t index, outlook *
 
     unsigned warm = 0;
     double weights = 0;
+    bool guard = false;
     for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
-        outlook ahead = outlook_along(analysis, outlooks, arc);
-        own.may_loop |= ahead.may_loop;
-        own.must_loop |= ahead.must_loop;
+        own.loops |= loops_along(analysis, outlooks, arc);
         warm += !arc->cold;
         weights += arc->weight;
     }
+    /* At a guard, one way leads to all the loops that the other does, and more. */
+    for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++)
+        guard |= warm == 2 && loops_along(analysis, outlooks, arc) == own.loops;
     double total = 0;
     for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
-        outlook ahead = outlook_along(analysis, outlooks, arc);
         if (arc->cold)
             arc->odds = COLD_ODDS;
         else if (warm == 2 && arc->weight < weights * BELIEVED_SHARE)
             arc->odds = COLD_ODDS + arc->weight / (weights - arc->weight);
         else
-            arc->odds = warm == 2 && skips_loop(analysis, arc, own, ahead) ? SKIP_LOOP_ODDS : 1;
+            arc->odds =
+                guard && loops_along(analysis, outlooks, arc) != own.loops ? SKIP_LOOP_ODDS : 1;
         total += arc->odds;
     }
     for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
         arc->odds /= total;
         arc->probability = arc->odds;
     }
-    own.must_loop &= warm == 1;
-    if (bc_loop_headed(analysis, node))
-        own = (outlook){.may_loop = true, .must_loop = true};
+    const bc_loop *loop = bc_loop_headed(analysis, node);
+    if (loop)
+        own = (outlook){.loops =
+                            UINT64_C(1) << node->loop % 64 | loops_after(analysis, loop, outlooks)};
     outlooks[index] = own;
 }
 
