@@ -25,6 +25,4 @@ target_link_options(BlockCost PRIVATE LINKER:--version-script=${exports},-z,lazy
 target_link_libraries(BlockCost PRIVATE -Wl,--whole-archive blockcost_glue -Wl,--no-whole-archive
                       blockcost_static)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runtime/CMakeLists.txt)
-  add_subdirectory(runtime)
-endif()
+add_subdirectory(runtime)

@@ -13,10 +13,10 @@ static inline void *allocated(void *memory)
     return memory;
 }
 
-/* Zeroed. */
+/* Zeroed. glibc gives a pointer even for a count of 0. */
 static inline void *allocate(size_t count, size_t size)
 {
-    return allocated(calloc(count ? count : 1, size));
+    return allocated(calloc(count, size));
 }
 
 #endif

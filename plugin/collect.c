@@ -51,9 +51,7 @@ struct watch *watch_begin(LLVMModuleRef module)
     unsigned outputs = glue_remark_outputs(LLVMGetModuleContext(module));
     if (!diverted && !outputs) {
         if (!settings->instrument)
-            notice_warning("remarks are off, so nothing was costed. Add -Rpass-analysis=blockcost "
-                           "or -fsave-optimization-record (clang), or "
-                           "-pass-remarks-analysis=blockcost (llc)");
+            notice_remarks_off();
         return NULL;
     }
     struct watch *watch = allocate(1, sizeof *watch);

@@ -109,9 +109,8 @@ static int hotter_first(const void *left, const void *right)
     return a->block < b->block ? -1 : 1;
 }
 
-uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count)
+void rank_blocks(const struct settings *settings, struct ranked *blocks, uint32_t count)
 {
     if (settings->hottest != ALL_BLOCKS)
         qsort(blocks, count, sizeof *blocks, hotter_first);
-    return count < settings->hottest ? count : settings->hottest;
 }

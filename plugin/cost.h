@@ -27,8 +27,7 @@ struct ranked {
     uint32_t block;
 };
 
-/* Moves the blocks that are to be shown to the front, and returns their number. They stay in
- * order unless the user asked for the hottest. */
-uint32_t choose_shown(const struct settings *settings, struct ranked *blocks, uint32_t count);
+/* Puts the costliest first, if the user asked for only the hottest. */
+void rank_blocks(const struct settings *settings, struct ranked *blocks, uint32_t count);
 
 #endif

@@ -53,7 +53,7 @@ struct watch *watch_begin(LLVMModuleRef module);
 void watch_end(struct watch *watch);
 
 /* Blocks come in layout order, each before its edges and instructions. */
-void watch_begin_function(struct watch *watch, const struct machine_function *function);
+void watch_begin_function(struct watch *watch, const struct machine_function *machine);
 void watch_block(struct watch *watch, uint32_t number, int32_t ir_block);
 void watch_edge(struct watch *watch, bc_edge edge);
 void watch_instruction(struct watch *watch, const struct machine_instruction *instruction);

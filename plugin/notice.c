@@ -58,9 +58,10 @@ void notice_fatal(const char *format, ...)
     _exit(EXIT_FAILURE);
 }
 
-static void explain_silence(void)
+static void explain_silence(int status, void *unused)
 {
-    if (costs_expected && !costs_sought)
+    (void)unused;
+    if (status == EXIT_SUCCESS && costs_expected && !costs_sought)
         notice_warning("%s emitted no machine code that the plugin could see, so nothing was "
                        "costed. With -flto, load the plugin in lld; for IR, run opt "
                        "-passes=blockcost; llc must run its whole default pipeline",
@@ -84,17 +85,33 @@ void notice_host(unsigned built_for)
     if (major != built_for)
         notice_fatal("this plugin was built for LLVM %u, but %s has LLVM %u", built_for, host,
                      major);
+    on_exit(explain_silence, NULL);
+}
 
-    /* Other hosts show that they are compiling by running the optimiser. */
-    if (notice_host_is("llc"))
-        notice_costs_expected();
-    atexit(explain_silence);
+/* Other hosts show that they are compiling by running the optimiser. glibc gives constructors the
+ * program's arguments. */
+__attribute__((constructor)) static void expect_costs_of_llc(int argc, char **argv)
+{
+    for (int i = 1; i < argc && notice_host_is("llc"); i++)
+        if (strstr(argv[i], "-pass-remarks"))
+            notice_costs_expected();
 }
 
 void notice_foreign_target(const char *triple)
 {
     notice_costs_sought();
     notice_warning("the target is %s, and only x86-64 code can be costed", triple);
+}
+
+void notice_remarks_off(void)
+{
+    const char *advice = "-pass-remarks-analysis=blockcost or -pass-remarks-output=FILE";
+    if (notice_host_is("clang"))
+        advice = "-Rpass-analysis=blockcost or -fsave-optimization-record";
+    else if (notice_host_is("ld"))
+        advice = "-mllvm -pass-remarks-analysis=blockcost, or --opt-remarks-filename FILE without "
+                 "--lto-partitions";
+    notice_warning("remarks are off, so nothing was costed. Add %s", advice);
 }
 
 void notice_costs_expected(void)

@@ -19,6 +19,7 @@ void notice_host(unsigned built_for);
 /* "clang" stands for clang-22 and clang++ too. */
 bool notice_host_is(const char *tool);
 void notice_foreign_target(const char *triple);
+void notice_remarks_off(void);
 
 /* If costs are expected and the host exits without having looked for any, a warning says why. */
 void notice_costs_expected(void);

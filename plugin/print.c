@@ -65,8 +65,8 @@ static void print_blocks(FILE *out, const struct settings *settings,
     struct ranked *order = allocate(function->block_count, sizeof *order);
     for (uint32_t i = 0; i < function->block_count; i++)
         order[i] = (struct ranked){.cycles = blocks[i].cycles * blocks[i].frequency, .block = i};
-    uint32_t shown = choose_shown(settings, order, function->block_count);
-    for (uint32_t i = 0; i < shown; i++) {
+    rank_blocks(settings, order, function->block_count);
+    for (uint32_t i = 0; i < function->block_count && i < settings->hottest; i++) {
         const struct ir_block *block = &blocks[order[i].block];
         print_label(out, "block", block, numbers[order[i].block]);
         print_number(out, "cycles", block->cycles);

@@ -204,10 +204,10 @@ static void remark_on_blocks(const struct costed *costed, unsigned outputs)
     struct ranked *blocks = allocate(count, sizeof *blocks);
     for (uint32_t i = 0; i < count; i++)
         blocks[i] = (struct ranked){costed->cost.blocks[i].cycles, i};
-    uint32_t shown = choose_shown(costed->settings, blocks, count);
+    rank_blocks(costed->settings, blocks, count);
     struct listing *listing =
         costed->settings->hottest == ALL_BLOCKS ? listing_begin(outputs) : NULL;
-    for (uint32_t i = 0; i < shown; i++)
+    for (uint32_t i = 0; i < count && i < costed->settings->hottest; i++)
         remark_on_block(costed, blocks[i].block, outputs, listing);
     listing_end(listing);
     free(blocks);

@@ -40,9 +40,9 @@ struct ErrorsOnly final : DiagnosticHandler {
 
 } // namespace
 
-void glue_run_back_end(LLVMModuleRef wrapped, unsigned level, void (*failed)(const char *message))
+void glue_run_back_end(LLVMModuleRef source, unsigned level, void (*failed)(const char *message))
 {
-    Module &module = *unwrap(wrapped);
+    Module &module = *unwrap(source);
     fail = failed;
     remove_fatal_error_handler();
     install_fatal_error_handler([](void *, const char *message, bool) { fail(message); });

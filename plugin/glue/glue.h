@@ -26,12 +26,12 @@ struct remark {
 /* Where a context's remarks go, as a set of bits. */
 enum remark_outputs { REMARKS_PRINTED = 1, REMARKS_SAVED = 2, REMARKS_WITH_HOTNESS = 4 };
 
-unsigned glue_remark_outputs(LLVMContextRef context);
-void glue_emit_remark(LLVMValueRef function, struct remark remark, unsigned outputs);
+unsigned glue_remark_outputs(LLVMContextRef owner);
+void glue_emit_remark(LLVMValueRef subject, struct remark source, unsigned outputs);
 
 /* Runs the back end over the module, which spoils it, and keeps no output. Calls `failed`, which
  * must not return, on any error. */
-void glue_run_back_end(LLVMModuleRef module, unsigned level, void (*failed)(const char *message));
+void glue_run_back_end(LLVMModuleRef source, unsigned level, void (*failed)(const char *message));
 
 /* Watches every back end that starts from now on. May be called again as targets appear. */
 void glue_watch_targets(void);

@@ -108,16 +108,25 @@ void registerCallbacks(PassBuilder &builder)
     });
 }
 
-// `llc -load` calls no entry point. Nothing of LLVM's may be touched before the version check, so
-// the flags are not static objects; LLVM keeps them for good.
+// LLVM keeps flags for good. As static objects, they would be made before the version check.
+void addFlag(const setting_flag *flag)
+{
+    StringRef name = flag->name;
+    if (*flag->value)
+        new cl::opt<std::string>(
+            name, cl::desc(flag->help), cl::value_desc(flag->value),
+            cl::callback([flag](const std::string &value) { settings_flag(flag, value.c_str()); }));
+    else
+        new cl::opt<bool>(name, cl::desc(flag->help), cl::ValueDisallowed,
+                          cl::callback([flag](const bool &) { settings_flag(flag, ""); }));
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+// `llc -load` calls no entry point.
 __attribute__((constructor)) void load()
 {
     notice_host(LLVM_VERSION_MAJOR);
     for (const setting_flag *flag = setting_flags; flag->name; flag++)
-        new cl::opt<std::string>(
-            StringRef(flag->name), cl::desc(flag->help), cl::value_desc(flag->value),
-            *flag->value ? cl::ValueRequired : cl::ValueDisallowed,
-            cl::callback([flag](const std::string &value) { settings_flag(flag, value.c_str()); }));
+        addFlag(flag);
     glue_watch_targets();
 }
 

@@ -74,9 +74,9 @@ void save(const Function &function, const remark &source)
 
 } // namespace
 
-unsigned glue_remark_outputs(LLVMContextRef wrapped)
+unsigned glue_remark_outputs(LLVMContextRef owner)
 {
-    LLVMContext &context = *unwrap(wrapped);
+    LLVMContext &context = *unwrap(owner);
     unsigned outputs = 0;
     if (context.getDiagHandlerPtr()->isAnalysisRemarkEnabled(passName))
         outputs |= REMARKS_PRINTED;
@@ -87,9 +87,9 @@ unsigned glue_remark_outputs(LLVMContextRef wrapped)
     return outputs;
 }
 
-void glue_emit_remark(LLVMValueRef wrapped, remark source, unsigned outputs)
+void glue_emit_remark(LLVMValueRef subject, remark source, unsigned outputs)
 {
-    const Function &function = *unwrap<Function>(wrapped);
+    const Function &function = *unwrap<Function>(subject);
     LLVMContext &context = function.getContext();
     if (!context.getDiagnosticsHotnessRequested())
         source.hotness = 0;

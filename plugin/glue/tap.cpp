@@ -156,7 +156,6 @@ struct NullStreamer final : MCStreamer {
     }
 
     bool hasRawTextSupport() const override { return true; }
-    void emitRawTextImpl(StringRef) override {}
     bool emitSymbolAttribute(MCSymbol *, MCSymbolAttr) override { return true; }
     void emitCommonSymbol(MCSymbol *, uint64_t, Align) override {}
     void emitZerofill(MCSection *, MCSymbol *, uint64_t, Align, SMLoc) override {}
@@ -164,6 +163,9 @@ struct NullStreamer final : MCStreamer {
     void emitCOFFSymbolStorageClass(int) override {}
     void emitCOFFSymbolType(int) override {}
     void endCOFFSymbolDef() override {}
+
+  protected:
+    void emitRawTextImpl(StringRef) override {}
 };
 
 MCCodeEmitter *createEmitter(const MCInstrInfo &instructions, MCContext &context)

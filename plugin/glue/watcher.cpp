@@ -25,6 +25,12 @@
 
 using namespace llvm;
 
+#if LLVM_VERSION_MAJOR >= 20
+#define OVERRIDE_FROM_20 override
+#else
+#define OVERRIDE_FROM_20
+#endif
+
 namespace blockcost
 {
 namespace
@@ -130,8 +136,7 @@ class Watcher final : public AsmPrinterHandler, public Listener
         watch_end_function(state);
     }
 
-    // These two override AsmPrinterHandler's from LLVM 20.
-    void beginInstruction(const MachineInstr *instruction) // NOLINT(modernize-use-override)
+    void beginInstruction(const MachineInstr *instruction) OVERRIDE_FROM_20
     {
         if (!state)
             return;
@@ -146,7 +151,7 @@ class Watcher final : public AsmPrinterHandler, public Listener
                                       printer->OutStreamer->isIntegratedAssemblerRequired());
     }
 
-    void endInstruction() { current = nullptr; } // NOLINT(modernize-use-override)
+    void endInstruction() OVERRIDE_FROM_20 { current = nullptr; }
 
     void encoded(const MCInst &lowered, ArrayRef<char> bytes) override
     {
