@@ -185,6 +185,11 @@ static void adjust_dependencies(const bc_parameters *core, const bc_decoded *dec
                decoded->head.operand_width >= 32) {
         drop_reads(instruction);
         reads[1] = IS(SBB) ? BC_SLOT_CARRY : BC_SLOT_NONE;
+    } else if (IS(LEA)) {
+        /* Where lea is two additions, its base goes through both and its index through one. */
+        add_read(instruction, instruction->index);
+        if (reads[0] == BC_SLOT_NONE)
+            reads[0] = instruction->base;
     } else if (bc_has(instruction, BC_CALL)) {
         /* What a callee returns does not come from what the registers held before. */
         instruction->writes[0] = 0;
@@ -276,6 +281,16 @@ uint8_t bc_indexed_traits(const bc_table *table, const bc_decoded *decoded,
                      bc_has(instruction, BC_STORE) << BC_INDEXED_STORE);
 }
 
+static uint32_t low_zeros_flags(const bc_decoded *decoded, const bc_instruction *instruction)
+{
+    if (IS(AND) || IS(IMUL) || IS(MUL) || IS(SHL) || IS(SHLX) || IS(BSWAP))
+        return BC_FLAG(BC_KEEPS_LOW_ZEROS) | BC_FLAG(BC_IMMEDIATE_KEEPS_THEM);
+    bool keeps = instruction->value != BC_VALUE_OTHER || IS(XOR) || IS(OR) || IS(NEG) ||
+                 IS(MOVSX) || IS(XCHG) || IS(CDQ) || IS(CQO) ||
+                 decoded->head.meta.category == ZYDIS_CATEGORY_CMOV;
+    return (uint32_t)keeps << BC_KEEPS_LOW_ZEROS;
+}
+
 static uint32_t encoding_flags(const bc_parameters *core, const bc_decoded *decoded,
                                const bc_instruction *instruction)
 {
@@ -326,5 +341,6 @@ void bc_extract_features(const bc_table *table, const bc_decoded *decoded,
     add_value(decoded, instruction);
     instruction->read_set = slot_set(instruction->reads, BC_READS);
     instruction->write_set = slot_set(instruction->writes, sizeof instruction->writes);
-    instruction->flags |= encoding_flags(core, decoded, instruction);
+    instruction->flags |=
+        encoding_flags(core, decoded, instruction) | low_zeros_flags(decoded, instruction);
 }

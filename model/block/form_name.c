@@ -158,4 +158,8 @@ void bc_name_form(const bc_decoded *decoded, char name[BC_FORM_NAME_SIZE])
         stpcpy(out, " {k}");
     else if (moves ? bc_repeats_register(decoded) : bc_is_idiom(decoded))
         stpcpy(out, " {same}");
+    else if (IS(MOV) && head->raw.modrm.mod == 3 &&
+             (decoded->operands[0].reg.value == ZYDIS_REGISTER_RSP ||
+              decoded->operands[1].reg.value == ZYDIS_REGISTER_RSP))
+        stpcpy(out, " {rsp}");
 }

@@ -57,6 +57,8 @@ enum {
     BC_INTEGER_DOMAIN,
     BC_MERGES_SCALAR, /* reads its destination only to keep the upper lanes */
     BC_SHIFTS_BY_CL,
+    BC_KEEPS_LOW_ZEROS,      /* its result is aligned if its operands are */
+    BC_IMMEDIATE_KEEPS_THEM, /* whatever its immediate is */
 };
 
 #define BC_FLAG(bit) (1U << (bit))

@@ -13,8 +13,11 @@ enum { BC_PIECE = 512 };
  * reads them all. First come the summed columns, then the counted traits, then cycles for: */
 enum {
     BC_TERM_TRAITS = BC_COLUMNS,
-    BC_TERM_INSTRUCTIONS = BC_TERM_TRAITS + BC_CALL, /* calls and unknowns are in no labels, */
-    BC_TERM_BYTES = BC_TERM_TRAITS + BC_UNKNOWN,     /* so these take their places */
+    /* Traits that labels seldom or never show give their places to other figures. */
+    BC_TERM_BANKS = BC_TERM_TRAITS + BC_UNLAMINATED,
+    BC_TERM_MOVING = BC_TERM_TRAITS + BC_TAKEN,
+    BC_TERM_INSTRUCTIONS = BC_TERM_TRAITS + BC_CALL,
+    BC_TERM_BYTES = BC_TERM_TRAITS + BC_UNKNOWN,
     BC_TERM_DISPATCH = BC_TERM_TRAITS + BC_TRAITS,
     BC_TERM_FETCH,
     BC_TERM_DECODE,
@@ -29,8 +32,8 @@ enum {
     BC_TERM_WINDOW,
     BC_TERM_WAITING,
     BC_TERM_FORWARDS,
-    BC_TERM_CARRIED,
-    BC_TERM_MOVING,
+    BC_TERM_SCALAR_CHAINS,
+    BC_TERM_VECTOR_CHAINS,
     BC_TERM_LOOP,
     BC_TERMS,
 };

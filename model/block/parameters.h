@@ -24,11 +24,13 @@
     X(predecode_cycles, 1, true)  /* for 16 bytes */ \
     X(prefix_stall, 3, true)      /* for a length-changing prefix */ \
     X(taken_branch, 1, true) \
+    X(call_cycles, 1, false)      /* for a call or a return, beyond its taken branch */ \
     X(stack_sync, 0, false)       /* micro-ops to bring rsp up to date after push or pop */ \
     X(indexed_store, 0, true)     /* address-unit time, more, for a store with an index */ \
     X(store_commit, 1, true)      /* for each run of stores to one line */ \
     X(partial_store, 0, true)     /* between two commits to parts of one 4-byte word */ \
     X(split_load, 0.5f, true)     /* more, for a load across two lines */ \
+    X(bank_conflict, 0, true)     /* more, for two loads in a row from one bank of two lines */ \
     X(load_latency, 4, true) \
     X(scaled_latency, 0, true)    /* more, with a scaled index */ \
     X(chase_saving, 0, true)      /* less, for a plain address that was just loaded */ \

@@ -17,13 +17,15 @@ enum {
     BC_COLUMN_ADDRESS,
     BC_COLUMN_MICRO_OPS,
     BC_COLUMN_SERIAL, /* cycles in which nothing else of its kind runs: locks and microcode */
-    BC_COLUMN_HINT,   /* two columns that only the correction reads */
-    BC_COLUMNS = BC_COLUMN_HINT + 2,
+    BC_COLUMN_HINT,   /* columns that only the correction reads */
+    BC_HINTS = 2,
+    BC_COLUMNS = BC_COLUMN_HINT + BC_HINTS,
 
     BC_WEIGHT_LATENCY = BC_COLUMNS, /* from a source register to the result */
     BC_WEIGHT_MERGE,                /* from the destination's old value */
     BC_WEIGHT_LOADED,               /* from loaded data */
     BC_WEIGHT_SECOND,               /* from the result to a second result */
+    BC_WEIGHT_EARLY_FLAGS,          /* how much sooner than the result the flags are ready */
     BC_WEIGHT_LINEAR,
     BC_WEIGHTS,
 };

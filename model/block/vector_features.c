@@ -14,17 +14,28 @@ static bool starts_with_any(const char *name, const char *starts)
     return false;
 }
 
-/* How many low bytes of the register get a new value. Zen treats a scalar FMA as packed. */
+static bool is_zero_idiom(const char *name, const bc_instruction *instruction)
+{
+    return bc_has(instruction, BC_IDIOM) && !strstr(name, "cmpeq");
+}
+
+/* How many low bytes of the result Zen takes to be other than zero, beyond those of its first
+ * source. It knows that products, shifts and masks of zero are zero, and treats a scalar FMA as
+ * packed. */
 static uint8_t width_of(const char *name, const bc_instruction *instruction)
 {
     const char *suffix = name + strlen(name) - 2;
+    if (is_zero_idiom(name, instruction))
+        return 0;
+    if (starts_with_any(name, "pmul pmadd pabs andp psll psr ") && strcmp(suffix - 1, "ldq") != 0)
+        return 0;
     if (starts_with_any(name, "p fm fn broadcast "))
-        return bc_has(instruction, BC_IDIOM) && !strstr(name, "cmpeq") ? 0 : 16;
+        return strcmp(name, "pand") == 0 ? 0 : 16;
     if (strcmp(suffix, "ss") == 0 || strcmp(name, "movd") == 0)
         return 4;
     if (strcmp(suffix, "sd") == 0 || strcmp(name, "movq") == 0)
         return 8;
-    return bc_has(instruction, BC_IDIOM) ? 0 : 16;
+    return 16;
 }
 
 /* Zen shuffles on its integer side, whatever the data's type. Intel's shuffles and logic serve
@@ -48,14 +59,17 @@ static uint32_t domain_of(const bc_parameters *core, const char *name,
                                                                            : BC_INTEGER_DOMAIN);
 }
 
-static uint32_t upper_half_flags(const bc_decoded *decoded, const bc_instruction *instruction)
+static uint32_t upper_half_flags(const bc_decoded *decoded, const char *name,
+                                 const bc_instruction *instruction)
 {
     uint8_t target = instruction->writes[0];
     if (target < BC_SLOT_VECTOR || target >= BC_SLOT_VECTOR + 16)
         return 0;
     if (decoded->head.encoding == ZYDIS_INSTRUCTION_ENCODING_LEGACY)
         return BC_FLAG(BC_LEGACY_SSE);
-    return decoded->operands[0].size > 128 && instruction->width ? BC_FLAG(BC_WIDE_AVX) : 0;
+    return decoded->operands[0].size > 128 && !is_zero_idiom(name, instruction)
+               ? BC_FLAG(BC_WIDE_AVX)
+               : 0;
 }
 
 /* Puts the register whose other lanes are kept in reads[0]. A VEX form names it as a source. */
@@ -87,5 +101,5 @@ void bc_add_vector_features(const bc_parameters *core, const bc_decoded *decoded
     instruction->width = width_of(name, instruction);
     find_merge(decoded, name, instruction);
     instruction->flags |=
-        domain_of(core, name, instruction) | upper_half_flags(decoded, instruction);
+        domain_of(core, name, instruction) | upper_half_flags(decoded, name, instruction);
 }

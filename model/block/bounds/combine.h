@@ -43,7 +43,8 @@ BC_INLINE void bc_analyse(const bc_table *table, const bc_instruction *instructi
     terms->values[BC_TERM_WINDOW] =
         chains.latency * terms->values[BC_COLUMN_MICRO_OPS] / core->window;
     terms->values[BC_TERM_WAITING] = chains.waiting * 4 / core->window;
-    terms->values[BC_TERM_CARRIED] = (float)chains.carried;
+    terms->values[BC_TERM_SCALAR_CHAINS] = chains.own[0];
+    terms->values[BC_TERM_VECTOR_CHAINS] = chains.own[1];
 }
 
 static inline void bc_piece_terms(const bc_table *table, const bc_instruction *instructions,
@@ -107,7 +108,7 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
         [BC_COLUMN_VECTOR_LOAD] = "vector load ports",
         [BC_COLUMN_STORE] = "store ports",
         [BC_COLUMN_ADDRESS] = "address units",
-        [BC_COLUMN_SERIAL] = "calls, returns, locks or microcode",
+        [BC_COLUMN_SERIAL] = "locked or microcoded instructions",
         [BC_TERM_DISPATCH] = "dispatch width",
         [BC_TERM_FETCH] = "instruction fetch",
         [BC_TERM_DECODE] = "legacy decoders",

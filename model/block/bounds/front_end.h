@@ -108,8 +108,10 @@ BC_INLINE void bc_front_end_terms(const bc_parameters *core, const bc_survey *su
 {
     float *values = terms->values;
     float micro_ops =
-        values[BC_COLUMN_MICRO_OPS] + values[BC_TERM_TRAITS + BC_UNLAMINATED] + sync_micro_ops;
+        values[BC_COLUMN_MICRO_OPS] + (float)survey->traits[BC_UNLAMINATED] + sync_micro_ops;
     unsigned taken = survey->taken;
+    unsigned calls =
+        survey->traits[BC_CALL] + (survey->instructions[survey->count - 1].flow == BC_FLOW_RETURN);
     if (survey->options.mode == BC_MODE_LOOP && !middle) {
         /* A block costed as a loop has a closing branch, whether or not it shows one. */
         micro_ops += taken ? 0 : 1;
@@ -121,7 +123,7 @@ BC_INLINE void bc_front_end_terms(const bc_parameters *core, const bc_survey *su
         values[BC_TERM_DECODE] = bc_decode_cycles(core, survey);
     }
     values[BC_TERM_DISPATCH] = micro_ops / core->dispatch_width;
-    values[BC_TERM_TAKEN] = (float)taken * core->taken_branch;
+    values[BC_TERM_TAKEN] = (float)taken * core->taken_branch + (float)calls * core->call_cycles;
 }
 
 #endif

@@ -103,6 +103,29 @@ BC_INLINE void bc_link_load(const bc_parameters *core, const bc_survey *survey,
                                    &survey->instructions[found->instruction], found_offset)};
 }
 
+/* Before Haswell, a line's eight 8-byte banks each serve one line in a cycle. Counts the loads that
+ * collide with the one before. Unrelated bases, whose banks are not known, do not. */
+static inline float bc_bank_conflicts(const bc_accesses *accesses)
+{
+    enum { RELATED = 1 << 28 };
+    const bc_access *previous = NULL;
+    float conflicts = 0;
+    for (int pass = 0; pass < 2; pass++) {
+        conflicts = 0;
+        for (const bc_access *load = accesses->list; load < accesses->list + accesses->count;
+             load++) {
+            if (!load->loads)
+                continue;
+            uint64_t differ = previous ? load->address ^ previous->address : 0;
+            if (differ >= BC_LINE && differ < RELATED && !load->aligned)
+                conflicts +=
+                    (load->stride - previous->stride) % BC_LINE ? 0.125f : (float)!(differ & 0x38);
+            previous = load;
+        }
+    }
+    return conflicts;
+}
+
 BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *survey, bc_terms *terms,
                                bc_forwards *forwards)
 {
@@ -121,7 +144,9 @@ BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *surve
         moving += access->stride != 0;
         split_loads += bc_split_share(access, BC_LINE) * (float)access->loads;
     }
-    values[BC_COLUMN_LOAD] += split_loads * core->split_load;
+    if (core->bank_conflict > 0)
+        values[BC_TERM_BANKS] = bc_bank_conflicts(&accesses) * core->bank_conflict;
+    values[BC_COLUMN_LOAD] += split_loads * core->split_load + values[BC_TERM_BANKS];
     values[BC_COLUMN_ADDRESS] += values[BC_TERM_TRAITS + BC_INDEXED_STORE] * core->indexed_store;
 
     values[BC_TERM_MOVING] = (float)moving;

@@ -29,26 +29,43 @@ BC_INLINE unsigned bc_avx_transitions(const bc_survey *survey)
     return transitions;
 }
 
+/* Updates the set of registers that may not hold a multiple of 64. */
+BC_INLINE uint64_t bc_follow_alignment(const bc_instruction *instruction, uint64_t unaligned)
+{
+    int32_t added = instruction->value == BC_VALUE_ADDRESS         ? instruction->displacement
+                    : bc_has(instruction, BC_IMMEDIATE_KEEPS_THEM) ? 0
+                                                                   : instruction->immediate;
+    bool aligned = bc_has(instruction, BC_KEEPS_LOW_ZEROS) && !(added & 63) &&
+                   !(instruction->read_set & unaligned);
+    uint64_t results = BC_SLOT_BIT(instruction->writes[0]) | BC_SLOT_BIT(instruction->writes[1]);
+    return aligned ? unaligned & ~results : unaligned | results;
+}
+
 /* A shift by zero leaves the flags alone. Zen bets that it does not, and replays whatever reads
- * them. The count is zero only where an unrolled block leaves rcx as it found it: an aligned
- * pointer. bsf and bsr read the flags in microcode. */
-BC_INLINE unsigned bc_flag_replays(const bc_survey *survey)
+ * them, as bsf and bsr do in microcode. Only an unrolled block is taken to start from aligned
+ * pointers, as it does when it is timed, so only there is a count known to be zero. */
+static inline unsigned bc_flag_replays(const bc_survey *survey)
 {
     const uint64_t all_flags = BC_SLOT_BIT(BC_SLOT_CARRY) | BC_SLOT_BIT(BC_SLOT_FLAGS);
-    if (survey->options.mode != BC_MODE_UNROLLED || survey->written & BC_SLOT_BIT(BC_SLOT_RCX))
-        return 0;
+    uint64_t unaligned = 0;
     uint64_t stale = 0;
     unsigned replays = 0;
-    for (int pass = 0; pass < 2; pass++) {
+    for (int pass = 0; pass < 3 && survey->options.mode == BC_MODE_UNROLLED; pass++) {
         replays = 0;
         for (size_t i = 0; i < survey->count; i++) {
             const bc_instruction *instruction = &survey->instructions[i];
-            bool scans = strncmp(instruction->form->name, "bsf", 3) == 0 ||
-                         strncmp(instruction->form->name, "bsr", 3) == 0;
+            const char *name = instruction->form->name;
+            bool scans = strncmp(name, "bsf", 3) == 0 || strncmp(name, "bsr", 3) == 0;
             bool replayed = stale & (scans ? all_flags : instruction->read_set);
             replays += replayed;
-            stale = replayed ? 0 : stale & ~instruction->write_set;
-            stale |= bc_has(instruction, BC_SHIFTS_BY_CL) ? instruction->write_set & all_flags : 0;
+            /* A multiplication leaves the flags that it does not define as they were. */
+            uint64_t fresh =
+                instruction->write_set & ~(strstr(name, "mul ") ? BC_SLOT_BIT(BC_SLOT_FLAGS) : 0);
+            stale = replayed ? 0 : stale & ~fresh;
+            if (bc_has(instruction, BC_SHIFTS_BY_CL) && !(unaligned & BC_SLOT_BIT(BC_SLOT_RCX)))
+                stale |= instruction->write_set & all_flags;
+            else
+                unaligned = bc_follow_alignment(instruction, unaligned);
         }
     }
     return replays;

@@ -27,7 +27,7 @@ typedef struct bc_chains {
     float recurrence;
     float latency;
     float waiting; /* the sum of the instructions' start times */
-    unsigned carried;
+    float own[2];  /* the sums of the scalar and of the vector nodes' paths to themselves */
 } bc_chains;
 
 BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
@@ -128,8 +128,9 @@ BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *surve
         latest = bc_lanes_max(latest, result);
         times[instruction->writes[1]] = result + weights[BC_WEIGHT_SECOND];
         times[instruction->writes[0]] = result;
-        times[instruction->writes[BC_WRITE_CARRY]] = result;
-        times[instruction->writes[BC_WRITE_FLAGS]] = result;
+        bc_lanes flags = result - weights[BC_WEIGHT_EARLY_FLAGS];
+        times[instruction->writes[BC_WRITE_CARRY]] = flags;
+        times[instruction->writes[BC_WRITE_FLAGS]] = flags;
         if (delayed)
             times[delays->stores_to] = result;
     }
@@ -180,7 +181,7 @@ static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_surve
         bc_producer_delays(core, survey, graph.delays);
     bc_add_forwards(forwards, &graph);
 
-    bc_chains chains = {.carried = (unsigned)graph.nodes - 1};
+    bc_chains chains = {0};
     bc_lanes times[BC_SLOTS];
     bc_lanes paths[BC_NODES * BC_TILES];
     size_t tiles = (graph.nodes + BC_LANES - 1) / BC_LANES;
@@ -194,6 +195,9 @@ static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_surve
         for (size_t node = 1; node < graph.nodes; node++)
             paths[node * tiles + tile] = times[graph.ends[node]];
     }
+    for (size_t node = 1; node < graph.nodes; node++)
+        chains.own[graph.ends[node] >= BC_SLOT_VECTOR && graph.ends[node] < BC_SLOT_CARRY] +=
+            bc_max(0, ((const float *)&paths[node * tiles])[node]);
     if (graph.nodes > 1)
         chains.recurrence = tiles == 1 ? bc_heaviest_cycle(paths, graph.nodes, 1)
                                        : bc_heaviest_cycle(paths, graph.nodes, tiles);

@@ -110,9 +110,12 @@ static void add_latency_slopes(const fitter *fit, size_t index, float *gradient)
     float *weights = ((bc_form *)instruction->form)->weights;
     if (slope_by(fit, &weights[BC_WEIGHT_LATENCY], 3) == 0)
         return;
-    size_t last = instruction->writes[1] == BC_SLOT_SINK ? BC_WEIGHT_LOADED : BC_WEIGHT_SECOND;
-    for (size_t i = BC_WEIGHT_LATENCY; i <= last; i++)
+    for (size_t i = BC_WEIGHT_LATENCY; i <= BC_WEIGHT_LOADED; i++)
         gradient[i] += slope_by(fit, &weights[i], 1);
+    if (instruction->writes[1] != BC_SLOT_SINK)
+        gradient[BC_WEIGHT_SECOND] += slope_by(fit, &weights[BC_WEIGHT_SECOND], 1);
+    if (bc_has(instruction, BC_SETS_FLAGS) && weights[BC_WEIGHT_LATENCY] > 1.5f)
+        gradient[BC_WEIGHT_EARLY_FLAGS] += slope_by(fit, &weights[BC_WEIGHT_EARLY_FLAGS], 1);
 }
 
 static void add_form_slopes(fitter *fit)
@@ -149,7 +152,7 @@ static void add_parameter_slope(fitter *fit)
 
 /* Trains the correction on one block. Returns the loss's slope by the largest bound. */
 static float learn_correction(fitter *fit, const bc_terms *terms, float largest, float measured,
-                              float hints[2])
+                              float hints[BC_HINTS])
 {
     bc_activations state;
     float free_factor = network_forward(&fit->table->network, terms, largest, &state);
@@ -180,7 +183,7 @@ static void learn(fitter *fit, const sample *item)
     take_sample(fit, item);
     float largest = largest_bound(&fit->terms);
     float slope = loss_slope(largest, item->cycles);
-    float hints[2] = {0};
+    float hints[BC_HINTS] = {0};
     /* The bounds must also stand alone, which keeps the weights physical. They are lower bounds,
      * so falling short is the lesser fault. */
     if (fit->table->corrected_modes >> item->options.mode & 1)
@@ -188,7 +191,7 @@ static void learn(fitter *fit, const sample *item)
                 learn_correction(fit, &fit->terms, largest, item->cycles, hints) * (1 - ALONE / 2);
     fit->slopes = (bc_terms){0};
     share_slope(fit, largest, slope);
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < BC_HINTS; i++)
         fit->slopes.values[BC_COLUMN_HINT + i] = hints[i] / largest;
     add_form_slopes(fit);
     add_parameter_slope(fit);
@@ -251,7 +254,7 @@ static void finish_network(fitter *fit, const sample *samples, size_t count, boo
         size_t first = random_below(&fit->random, used);
         for (size_t i = 0; i < BATCH; i++) {
             const example *item = &examples[(first + i) % used];
-            float hints[2];
+            float hints[BC_HINTS];
             learn_correction(fit, &item->terms, item->largest, item->cycles, hints);
         }
         network_step(&fit->network, &fit->table->network,

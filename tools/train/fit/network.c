@@ -14,7 +14,8 @@
 #endif
 
 enum { WEIGHTS = sizeof(bc_network) / sizeof(float) };
-static const float DECAY = 0.02f;
+float knob(const char *name, float usual);
+static float DECAY = 0.02f;
 
 static float uniform(uint64_t *random, float limit)
 {
@@ -24,6 +25,7 @@ static float uniform(uint64_t *random, float limit)
 void network_start(bc_network *network, uint64_t *random)
 {
     memset(network, 0, sizeof *network);
+    DECAY = knob("DECAY", DECAY);
     for (size_t i = 0; i <= BC_INPUTS; i++)
         for (size_t unit = 0; unit < BC_HIDDEN; unit++)
             network->first[i][unit] = uniform(random, 0.25f);
@@ -53,7 +55,8 @@ BC_INLINE float dot(const float *a, const float *b, size_t count)
 }
 
 WIDEST_VECTORS void network_backward(network_trainer *trainer, const bc_network *network,
-                                     const bc_activations *state, float slope, float hints[2])
+                                     const bc_activations *state, float slope,
+                                     float hints[BC_HINTS])
 {
     bc_network *gradient = &trainer->gradient;
     _Alignas(32) float by_hidden2[BC_HIDDEN2];
@@ -71,7 +74,7 @@ WIDEST_VECTORS void network_backward(network_trainer *trainer, const bc_network 
     add_scaled(gradient->first[BC_INPUTS], by_hidden, 1, BC_HIDDEN);
     for (size_t i = 0; i < BC_INPUTS; i++)
         add_scaled(gradient->first[i], by_hidden, state->inputs[i], BC_HIDDEN);
-    for (size_t i = 0; i < 2; i++)
+    for (size_t i = 0; i < BC_HINTS; i++)
         hints[i] = dot(network->first[BC_COLUMN_HINT + i], by_hidden, BC_HIDDEN);
 }
 

@@ -14,9 +14,9 @@ void network_start(bc_network *network, uint64_t *random);
 float network_forward(const bc_network *network, const bc_terms *terms, float largest,
                       bc_activations *state);
 /* Adds one example's gradient, given `slope`, that of the loss by the factor. Fills `hints` with
- * the loss's slope by the two hint inputs. */
+ * the loss's slope by the hint inputs. */
 void network_backward(network_trainer *trainer, const bc_network *network,
-                      const bc_activations *state, float slope, float hints[2]);
+                      const bc_activations *state, float slope, float hints[BC_HINTS]);
 void network_step(network_trainer *trainer, bc_network *network, float rate);
 
 #endif

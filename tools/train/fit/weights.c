@@ -124,7 +124,7 @@ static void step_shift(shift *item, float rate, float pull)
         float step = rate * scale / sqrtf(item->variance[i] * unbias);
         float moved = item->values[i] - step * gradient;
         float size = fabsf(moved) -
-                     (i == BC_COLUMN_HINT || i == BC_COLUMN_HINT + 1
+                     (i >= BC_COLUMN_HINT && i < BC_COLUMNS
                           ? step * HINT_PULL * pull * (float)item->seen / (float)item->occurrences
                           : step * share);
         item->values[i] = copysignf(size > 0 ? size : 0, moved);

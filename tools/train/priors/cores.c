@@ -27,7 +27,7 @@
     "predecode_cycles 0.5\n"
 #define ZEN \
     "resources alu0123 alu03 alu12 alu1 fp0123 fp013 fp01 fp23 fp12 fp03 fp0 fp2 fp3 " \
-    "divider moves other\n" \
+    "divider other\n" \
     "dispatch_width 5\n fetch_width 8\n window 192\n mispredict_penalty 19\n" \
     "fuses_arithmetic 0\n taken_branch 2\n narrow_commit 1\n load_latency 4\n" \
     "scaled_latency 1\n vector_load_latency 7\n bypass_latency 1\n forward_latency 7\n" \
@@ -35,8 +35,8 @@
 #define ZEN2 ZEN "window 224\n mispredict_penalty 18\n taken_branch 1\n renames_memory 1\n"
 /* The stalls from here on were timed on a Zen 3, one probe each; its successors inherit them. */
 #define ZEN3 ZEN2 \
-    "resources alu0123 alu03 alu12 alu1 fp0123 fp123 fp01 fp23 fp12 fp03 fp1 fp3 fp45 " \
-    "divider moves other\n" \
+    "resources alu0123 alu03 alu12 alu1 fp0123 fp123 fp01 fp23 fp12 fp03 fp1 fp45 " \
+    "divider from-vector to-vector other\n" \
     "dispatch_width 6\n window 256\n mispredict_penalty 20.6\n fuses_arithmetic 1\n" \
     "tracks_zero_lanes 1\n partial_store 5\n forward_latency 6\n vector_forward_latency 9\n" \
     "failed_forward_latency 18\n avx_transition 340\n flags_replay 33\n"
@@ -48,7 +48,7 @@ static const core cores[] = {
      "haswell",
      HASWELL "resources p0 p1 p5 p01 p05 p15 p015 divider moves other\n"
              "window 168\n mispredict_penalty 15\n unlaminates 2\n indexed_store 0\n"
-             "renames_bytes 1\n",
+             "renames_bytes 1\n bank_conflict 0.5\n",
      {2, 2, 1, 1, 2},
      .data_bits = 128,
      .lacks = " AVX2 AVX2GATHER FMA BMI1 BMI2 LZCNT MOVBE ",

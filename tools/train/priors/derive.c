@@ -108,7 +108,8 @@ static void add_zen_integer_ports(const context *in, const listed_form *listed, 
         ports = "alu03";
     else if (matches(listed->name, "s[ah][lr]?(x) *|ro[lr]?(x) *|bt?([crs]) *|cdq|cqo"))
         ports = "alu12";
-    bool paired = listed->micro_ops > 1 && ports[4] != '1';
+    bool paired =
+        listed->micro_ops > 1 && !matches(listed->name, "call*|ret*") && strcmp(ports, "alu1") != 0;
     add_micro_ops(in, ports, paired ? listed->micro_ops : 1, weights);
     if (!paired && listed->micro_ops > 1)
         add_micro_ops(in, "alu0123", listed->micro_ops - 1, weights);
@@ -126,7 +127,7 @@ static void add_execution(const context *in, const listed_form *listed, float *w
     const listed_form *twin = register_twin(in, listed->name);
     bool zen = in->table->parameters.intel_rules == 0;
     if (is_eliminated(listed))
-        *resource(in, weights, "moves") = listed->throughput;
+        *resource(in, weights, "moves") = zen ? 0 : listed->throughput;
     else if (*listed->ports || !zen)
         add_listed_ports(in, listed, weights);
     else if (twin && !is_eliminated(twin))
@@ -163,6 +164,25 @@ static void add_memory(const context *in, const listed_form *listed, float *weig
     weights[BC_COLUMN_ADDRESS] = (float)(loads + stores) / in->facts->rates.addresses;
 }
 
+/* From Zen 3 on, one path takes vector stores and results bound for integer registers, which then
+ * borrow an integer unit's write port. Another path leads the other way. */
+static void add_transfers(const context *in, const listed_form *listed, float *weights)
+{
+    const char *name = listed->name;
+    if (resource(in, weights, "from-vector") == resource(in, weights, "to-vector") ||
+        !is_vector(name))
+        return;
+    if (weights[BC_COLUMN_STORE] > 0) {
+        *resource(in, weights, "from-vector") = weights[BC_COLUMN_STORE];
+        weights[BC_COLUMN_STORE] *= in->facts->rates.vector_stores / in->facts->rates.stores;
+    } else if (matches(name, "* r[36]*|?(v)?(u)comis*|?(v)ptest *|vtestp*")) {
+        *resource(in, weights, "from-vector") = 1;
+        add_micro_ops(in, "alu12", 1, weights);
+    } else if (matches(name, "*,r[36]*")) {
+        *resource(in, weights, "to-vector") = 1;
+    }
+}
+
 static float largest_column(const context *in, const float *weights)
 {
     float largest = weights[BC_COLUMN_MICRO_OPS] / in->table->parameters.dispatch_width;
@@ -177,8 +197,8 @@ static void add_slowness(const context *in, const listed_form *listed, float *we
     const char *name = listed->name;
     /* Branches were measured in dense runs, which says nothing about one in real code. */
     if (matches(name, "j*|call *|ret*"))
-        weights[BC_COLUMN_SERIAL] = *name == 'j' ? 0 : 2;
-    else if (matches(name, "?(v)div*|idiv *|?(v)sqrt*"))
+        return;
+    if (matches(name, "?(v)div*|idiv *|?(v)sqrt*"))
         *resource(in, weights, "divider") = listed->throughput;
     else if (listed->throughput < 0.9f || listed->throughput < 1.3f * largest_column(in, weights))
         return;
@@ -214,7 +234,9 @@ static void add_register_latencies(const listed_form *listed, float *weights)
     weights[BC_WEIGHT_MERGE] = two_results || crosses ? fmaxf(least, 1) : most;
     weights[BC_WEIGHT_SECOND] = two_results ? most - least : 0;
     if (matches(listed->name, "lea *"))
-        weights[BC_WEIGHT_LOADED] = most;
+        weights[BC_WEIGHT_LATENCY] = least;
+    if (matches(listed->name, "bt[crs] *"))
+        weights[BC_WEIGHT_EARLY_FLAGS] = most - least;
 }
 
 static void add_latencies(const context *in, const listed_form *listed, float *weights)
@@ -263,28 +285,43 @@ static bc_form *add_form(const context *in, const char *name, const float *weigh
     return form;
 }
 
-/* What the form does when both sources are one register. */
-static void add_same_register_form(const context *in, const char *name, const float *weights)
+/* A move that is not eliminated after all. */
+static void add_executed_move(const context *in, const char *name, const char *qualifier)
 {
-    char same[2 * BC_FORM_NAME_SIZE];
+    char qualified[2 * BC_FORM_NAME_SIZE];
+    snprintf(qualified, sizeof qualified, "%s %s", name, qualifier);
+    float weights[BC_WEIGHTS] = {
+        [BC_COLUMN_MICRO_OPS] = 1, [BC_WEIGHT_LATENCY] = 1, [BC_WEIGHT_MERGE] = 1};
+    const listed_form *add = listing_find(in->list, "add r32,r32");
+    if (add)
+        add_execution(in, add, weights);
+    add_form(in, qualified, weights);
+}
+
+/* Zeros come from the renamer, but all ones must be computed. */
+static void add_idiom(const context *in, const char *name, const float *weights)
+{
+    char qualified[2 * BC_FORM_NAME_SIZE];
+    snprintf(qualified, sizeof qualified, "%s {same}", name);
+    float idiom[BC_WEIGHTS] = {[BC_COLUMN_MICRO_OPS] = 1};
+    if (strstr(name, "cmpeq"))
+        memcpy(idiom, weights, BC_COLUMNS * sizeof *weights);
+    else if (is_vector(name) && in->table->parameters.intel_rules == 0)
+        add_micro_ops(in, "fp0123", *name == 'v' ? 0.1f : 1, idiom);
+    add_form(in, qualified, idiom);
+}
+
+static void add_qualified_forms(const context *in, const char *name, const float *weights)
+{
     char mnemonic[BC_FORM_NAME_SIZE];
-    snprintf(same, sizeof same, "%s {same}", name);
     snprintf(mnemonic, sizeof mnemonic, "%.*s", (int)strcspn(name, " "), name);
-    float changed[BC_WEIGHTS] = {[BC_COLUMN_MICRO_OPS] = 1};
-    if (matches(name, "mov r32,r32|mov r64,r64|movzx r32,r8") &&
-        in->table->parameters.intel_rules != 0) {
-        const listed_form *add = listing_find(in->list, "add r32,r32");
-        if (add)
-            add_execution(in, add, changed);
-        changed[BC_WEIGHT_LATENCY] = changed[BC_WEIGHT_MERGE] = 1;
-    } else if (bc_has_idiom(mnemonic) && matches(name, "* r32,r32|* r64,r64|* ?mm,?mm?(,?mm)")) {
-        /* Zeros come from the renamer, but all ones must be computed. */
-        if (strstr(name, "cmpeq"))
-            memcpy(changed, weights, BC_COLUMNS * sizeof *weights);
-    } else {
-        return;
-    }
-    add_form(in, same, changed);
+    bool intel = in->table->parameters.intel_rules != 0;
+    if (bc_has_idiom(mnemonic) && matches(name, "* r32,r32|* r64,r64|* ?mm,?mm?(,?mm)"))
+        add_idiom(in, name, weights);
+    if (intel && matches(name, "mov r32,r32|mov r64,r64|movzx r32,r8"))
+        add_executed_move(in, name, "{same}");
+    if (!intel && matches(name, "mov r64,r64"))
+        add_executed_move(in, name, "{rsp}");
 }
 
 static void derive_form(const context *in, const listed_form *listed)
@@ -292,11 +329,12 @@ static void derive_form(const context *in, const listed_form *listed)
     float weights[BC_WEIGHTS] = {[BC_COLUMN_MICRO_OPS] = fmaxf(listed->micro_ops, 1)};
     add_execution(in, listed, weights);
     add_memory(in, listed, weights);
+    add_transfers(in, listed, weights);
     add_slowness(in, listed, weights);
     add_latencies(in, listed, weights);
     widen(in, listed->name, weights);
     add_form(in, listed->name, weights);
-    add_same_register_form(in, listed->name, weights);
+    add_qualified_forms(in, listed->name, weights);
 }
 
 void derive_forms(bc_table *table, const core *facts, const listing *list)
