@@ -48,10 +48,15 @@ struct watch *watch_begin(LLVMModuleRef module)
 {
     notice_costs_sought();
     const struct settings *settings = settings_of_flags();
+    /* The costs of a profiling build would mostly be those of its probes. */
+    if (settings->instrument && !diverted) {
+        if (notice_host_is("llc"))
+            notice_warning("llc cannot instrument; run opt -passes=blockcost-instrument first");
+        return NULL;
+    }
     unsigned outputs = glue_remark_outputs(LLVMGetModuleContext(module));
     if (!diverted && !outputs) {
-        if (!settings->instrument)
-            notice_remarks_off();
+        notice_remarks_off();
         return NULL;
     }
     struct watch *watch = allocate(1, sizeof *watch);
