@@ -10,9 +10,13 @@
 /* Cycles nested deeper than this are not treated as loops, which keeps every step linear. */
 enum { BC_DEEPEST_LOOP = 24 };
 
+/* Keeps absurd nests finite. */
+#define BC_HIGHEST_FREQUENCY 1e30
+
 typedef struct bc_arc {
     uint32_t from;
-    uint32_t to; /* an arc into the middle of a loop leads to its header instead */
+    uint32_t entry; /* the record's target */
+    uint32_t to;    /* the same, or the header of a loop that the arc enters in the middle */
     bc_edge_kind kind;
     bool cold;
     uint32_t next_in; /* the next arc to the same node */
@@ -79,8 +83,10 @@ void bc_solve_frequencies(bc_analysis *analysis);
 /* Sets the cycles of each block and loop. */
 void bc_cost_paths(bc_analysis *analysis);
 
+/* Corrects masses and trips where every probability comes from a real run. */
+void bc_solve_profiled_flow(bc_analysis *analysis);
 /* Sets a node's mass from the arcs that lead forwards to it. */
-void bc_gather_mass(bc_analysis *analysis, uint32_t node);
+void bc_gather_mass(bc_analysis *analysis, uint32_t index);
 /* Makes what flows out of a loop equal what flows in. Returns the share of iterations that end
  * by leaving it. */
 double bc_balance_exits(bc_analysis *analysis, const bc_loop *loop);

@@ -140,7 +140,7 @@ static inline bool bc_changes_in(const bc_analysis *analysis, const bc_symbol *s
 
 /* The place that holds a variable, or NULL if the state does not have it. */
 const bc_value **bc_find_place(bc_state *state, bc_place place);
-bc_value bc_address_of(bc_follower *follower, const bc_state *state, uint32_t instruction);
+bc_value bc_address_of(bc_follower *follower, const bc_state *state, uint32_t index);
 bc_value bc_read(bc_follower *follower, bc_state *state, uint32_t instruction, unsigned operand,
                  unsigned size);
 void bc_write(bc_follower *follower, bc_state *state, uint32_t instruction, unsigned operand,

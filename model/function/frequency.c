@@ -5,8 +5,6 @@
 #include <math.h>
 
 enum { LONGEST_TEST = 4 };
-/* Keeps absurd nests finite. */
-static const double HIGHEST_FREQUENCY = 1e30;
 
 void bc_gather_mass(bc_analysis *analysis, uint32_t index)
 {
@@ -41,7 +39,7 @@ static double scale_exits(bc_analysis *analysis, const bc_loop *loop, double fac
 double bc_balance_exits(bc_analysis *analysis, const bc_loop *loop)
 {
     double leaving = scale_exits(analysis, loop, 1);
-    if (leaving < 1 / HIGHEST_FREQUENCY)
+    if (leaving < 1 / BC_HIGHEST_FREQUENCY)
         return 0;
     scale_exits(analysis, loop, loop->entry_mass / leaving);
     return leaving;
@@ -121,7 +119,7 @@ static double iterations_of(const bc_function_cost *result, uint32_t loop)
 {
     if (loop == BC_NONE)
         return 1;
-    return fmin(HIGHEST_FREQUENCY, result->loops[loop].entries * result->loops[loop].trips);
+    return fmin(BC_HIGHEST_FREQUENCY, result->loops[loop].entries * result->loops[loop].trips);
 }
 
 void bc_solve_frequencies(bc_analysis *analysis)
@@ -129,6 +127,8 @@ void bc_solve_frequencies(bc_analysis *analysis)
     bc_function_cost *result = analysis->result;
     for (uint32_t i = 0; i < analysis->order_count; i++)
         spread_mass(analysis, i);
+    if (analysis->record->profiled && analysis->loop_count)
+        bc_solve_profiled_flow(analysis);
 
     result->loops = bc_take(analysis, analysis->loop_count, sizeof *result->loops);
     result->loop_count = analysis->loop_count;

@@ -91,14 +91,6 @@ size_t bc_leave_block(bc_instruction *instructions, size_t count, bc_edge_kind k
     return branch + 1;
 }
 
-static bc_edge_kind kind_between(const bc_record *record, uint32_t from, uint32_t to)
-{
-    for (uint32_t i = 0; i < record->edge_count; i++)
-        if (record->edges[i].from == from && record->edges[i].to == to)
-            return record->edges[i].kind;
-    return BC_EDGE_NEXT;
-}
-
 size_t bc_record_decode(const bc_table *table, const bc_record *record, const uint32_t *blocks,
                         size_t block_count, bc_instruction *instructions, size_t capacity)
 {
@@ -106,8 +98,9 @@ size_t bc_record_decode(const bc_table *table, const bc_record *record, const ui
     for (size_t i = 0; i < block_count && blocks[i] < record->block_count; i++) {
         bc_instruction *start = instructions + total;
         size_t count = bc_decode_block(table, record, blocks[i], start, capacity - total, NULL);
-        total += bc_leave_block(start, count,
-                                kind_between(record, blocks[i], blocks[(i + 1) % block_count]));
+        if (count && start[count - 1].flow == BC_FLOW_BRANCH)
+            start[count - 1].taken = blocks[(i + 1) % block_count] != blocks[i] + 1;
+        total += count;
     }
     return total;
 }
@@ -177,8 +170,11 @@ static void make_arcs(bc_analysis *analysis)
     }
     for (uint32_t i = 0; i < record->edge_count; i++) {
         const bc_edge *edge = &record->edges[i];
-        *analysis->nodes[edge->from].arcs_end++ = (bc_arc){
-            .from = edge->from, .to = edge->to, .kind = edge->kind, .weight = (double)edge->weight};
+        *analysis->nodes[edge->from].arcs_end++ = (bc_arc){.from = edge->from,
+                                                           .entry = edge->to,
+                                                           .to = edge->to,
+                                                           .kind = edge->kind,
+                                                           .weight = (double)edge->weight};
     }
     for (uint32_t i = 0; i < record->block_count; i++)
         sort_arcs(&analysis->nodes[i]);

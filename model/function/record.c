@@ -25,9 +25,9 @@ static bool grow(bc_record *record, void *array, uint32_t *capacity, size_t coun
 {
     if (count > MOST_ITEMS)
         return fail(record, BC_ERROR_LIMIT);
-    void *items;
-    memcpy((void *)&items, array, sizeof items);
-    items = realloc(items, (count * 2 + 16) * item_size);
+    void *old;
+    memcpy((void *)&old, array, sizeof old);
+    void *items = realloc(old, (count * 2 + 16) * item_size);
     if (!items)
         return fail(record, BC_ERROR_MEMORY);
     memcpy(array, (void *)&items, sizeof items);

@@ -49,6 +49,21 @@ static void find_step(bc_follower *follower, bc_symbol *variable)
     mark_terms(variable);
 }
 
+/* A variable that holds a counter's previous value steps as that counter does. */
+static void find_lag(bc_follower *follower, bc_symbol *variable)
+{
+    const bc_value *next = variable->next;
+    if (variable->step || !next || next->count != 1 || next->symbols[0]->loop != follower->loop ||
+        !next->symbols[0]->step)
+        return;
+    bc_value step = bc_value_times(next->symbols[0]->step, next->factors[0]);
+    bc_value gap = bc_constant(next->constant, 0);
+    bc_value_add(&gap, next->symbols[0]->start, next->factors[0]);
+    bc_value_add(&gap, variable->start, -1);
+    if (bc_same_terms(&gap, &step) && gap.constant == step.constant)
+        variable->step = bc_keep(follower, step);
+}
+
 static bool is_geometric(const bc_symbol *variable)
 {
     if (!variable->next)
@@ -325,6 +340,9 @@ void bc_count_trips(bc_follower *follower, uint32_t loop)
     for (bc_variable *variable = follower->facts[loop].variables; variable;
          variable = variable->next)
         find_step(follower, &variable->symbol);
+    for (bc_variable *variable = follower->facts[loop].variables; variable;
+         variable = variable->next)
+        find_lag(follower, &variable->symbol);
     if (follower->first_walk)
         follower->analysis->loops[loop].width = bc_streaming_width(follower, loop);
     verdict verdict = judge_exits(follower);

@@ -49,7 +49,8 @@ typedef struct bc_line {
     uint32_t line;
 } bc_line;
 
-/* What is known of the branch or indirect jump that ends a block. Counts cover the record's `calls`. */
+/* What is known of the branch or indirect jump that ends a block. Counts cover the record's
+ * `calls`. */
 typedef struct bc_site {
     uint32_t block;
     bool unpredictable; /* so marked in the source; counts only while `executed` is 0 */
@@ -183,8 +184,9 @@ BC_API void bc_function_cost_free(bc_function_cost *cost);
 /* "known", "profiled", "assumed" or "guessed". */
 BC_API const char *bc_trips_name(bc_trips basis);
 
-/* Decodes blocks as bc_cost_function does, for bc_explain: a loop's path, say. Symbols and taken
- * branches are set. A capacity of the blocks' total size always suffices. Returns the count. */
+/* Decodes blocks as bc_cost_function does, for bc_explain: a loop's path, say. Symbols are set, and
+ * a closing branch is taken unless the next block follows it. A capacity of the blocks' total size
+ * always suffices. Returns the count. */
 BC_API size_t bc_record_decode(const bc_table *table, const bc_record *record,
                                const uint32_t *blocks, size_t block_count,
                                bc_instruction *instructions, size_t capacity);

@@ -189,6 +189,34 @@ static void a_profile_beats_the_code(void **state)
     assert_near(cost.loops[0].trips, 8);
 }
 
+/* The weights are the counts of a random walk, so the frequencies must be its visits. */
+static void a_profile_is_solved_exactly_in_any_graph(void **state)
+{
+    (void)state;
+    enum { COUNT = 12, CALLS = 3 };
+    unsigned short seed[3] = {4, 5, 6};
+    for (int round = 0; round < 300; round++) {
+        double visits[COUNT] = {0};
+        bc_record_clear(&record);
+        for (int i = 0; i < COUNT; i++)
+            add_row((row){ON_DATA, (int)(nrand48(seed) % (COUNT + 1)), i + 1});
+        add_row((row){RETURN, END, END});
+        for (int call = 0; call < CALLS; call++) {
+            for (size_t at = 0; at < COUNT;) {
+                bc_edge *edge = &record.edges[2 * at + (size_t)(nrand48(seed) % 3 != 0)];
+                visits[at]++;
+                edge->weight++;
+                at = edge->to;
+            }
+        }
+        record.profiled = true;
+        cycles_at(0);
+        for (int i = 0; i < COUNT; i++)
+            assert_near(cost.blocks[i].frequency, visits[i] / CALLS);
+        assert_false(cost.assumed);
+    }
+}
+
 static void mispredictions_cost_the_penalty(void **state)
 {
     (void)state;
@@ -315,6 +343,7 @@ int main(void)
         cmocka_unit_test(traps_and_unlikely_edges_are_cold),
         cmocka_unit_test(a_pair_of_branches_is_one_comparison),
         cmocka_unit_test(a_profile_beats_the_code),
+        cmocka_unit_test(a_profile_is_solved_exactly_in_any_graph),
         cmocka_unit_test(mispredictions_cost_the_penalty),
         cmocka_unit_test(callees_are_listed_with_their_frequencies),
         cmocka_unit_test(bytes_that_are_no_code_are_counted),
