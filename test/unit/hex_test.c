@@ -31,8 +31,7 @@ static void every_form_gives_the_same_block(void **state)
         "48\t0f\taf\tc0",
         "48,0f,af,c0",
         "48, 0f, af, c0, 300",
-        "48\xc2\xa0"
-        "0fafc0",
+        "480f\u00a0afc0",
         "0x480fafc0",
         "0x48, 0x0f, 0xaf, 0xc0,",
         "{0X48,0xf,0xAF,0xc0};",

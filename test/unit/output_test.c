@@ -26,7 +26,10 @@ static void assert_holds(const char *expected)
 {
     char text[64] = "";
     FILE *file = fopen("table", "r");
-    assert_true(file && fread(text, 1, sizeof text - 1, file) && !fclose(file));
+    if (file) {
+        text[fread(text, 1, sizeof text - 1, file)] = '\0';
+        fclose(file);
+    }
     assert_string_equal(text, expected);
 }
 

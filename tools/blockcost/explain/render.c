@@ -46,7 +46,8 @@ static void print_bounds(const bc_cost *cost)
                bound == cost->bottleneck ? "  <- bottleneck" : "");
     float correction = cost->cycles - cost->bounds[cost->bottleneck];
     if (fabsf(correction) >= visible)
-        printf("  %-11s %+7.2f  (trained, for how the bounds interact)\n", "correction", correction);
+        printf("  %-11s %+7.2f  (trained, for how the bounds interact)\n", "correction",
+               correction);
 }
 
 static void print_resources(const bc_table *table, const float *cycles)
