@@ -102,8 +102,8 @@ static void drop_dots(char *path)
         at += part.size;
         bool up = text_equals(part, "..");
         if (up && end > floor) {
-            while (--end > floor && *end != '/')
-                continue;
+            char *slash = memrchr(floor, '/', (size_t)(end - floor));
+            end = slash ? slash : floor;
         } else if (part.size && !text_equals(part, ".")) {
             if (end > root)
                 *end++ = '/';

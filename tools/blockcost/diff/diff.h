@@ -49,6 +49,7 @@ typedef struct change {
     size_t order;
     bool shown, explained;
     /* The rest is set for those that are shown. */
+    const char *symbol;
     char *name, *file;
     uint32_t line;
     explanation *why; /* or NULL */

@@ -288,6 +288,7 @@ static bool describe(void *context, size_t index)
     bc_record *record = &thread_scratch()->record;
     parse_stored(record, item->functions[side]->record);
     source_place place = function_place(record);
+    item->symbol = item->functions[side]->symbol;
     item->name = readable_name(record->name);
     item->file = readable_path(place.file);
     item->line = place.line;

@@ -109,7 +109,7 @@ static void add_block(region *part, const costed_function *costed, uint32_t bloc
                       bc_instruction *decoded)
 {
     const bc_record *record = &costed->record;
-    size_t count = bc_record_decode(costed->table, record, &block, 1, decoded, record->code_size);
+    size_t count = decode_block(costed, block, decoded);
     bool frame_pointer = has_frame_pointer(record);
     uint32_t offset = record->blocks[block].offset;
     for (size_t i = 0; i < count; offset += decoded[i++].length) {
@@ -181,8 +181,9 @@ static void add_part(region_list *list, const costed_function *costed, double fr
             add_block(part, costed, i, decoded);
     }
     free(decoded);
+    static const bc_block_cost no_code;
     if (!outside->file)
-        describe(outside, costed, NULL, dearest ? &dearest->cost : &(bc_cost){0});
+        describe(outside, costed, NULL, &(dearest ? dearest : &no_code)->cost);
     for (uint32_t i = 0; i < cost->loop_count; i++) {
         const bc_loop_cost *loop = &cost->loops[i];
         describe(&loops[i], costed, loop, &loop->cost);

@@ -66,9 +66,9 @@ static json_t *change_as_json(const diff_result *result, const change *item)
         both(item->functions[BASE] ? json_amount(cycles[BASE]) : json_null(),
              item->functions[HEAD] ? json_amount(cycles[HEAD]) : json_null()),
         "percent", paired ? json_amount(100 * (cycles[HEAD] / cycles[BASE] - 1)) : json_null(),
-        "symbol", json_text(item->functions[item->functions[HEAD] ? HEAD : BASE]->symbol), "file",
-        json_text(item->file), "line", (json_int_t)item->line, "short_cycles", short_cycles,
-        "trips", (json_int_t)item->under.trips, "budget",
+        "symbol", json_text(item->symbol), "file", json_text(item->file), "line",
+        (json_int_t)item->line, "short_cycles", short_cycles, "trips",
+        (json_int_t)item->under.trips, "budget",
         item->budget ? json_pack("{so}", item->budget->percent ? "percent" : "cycles",
                                  json_amount(item->budget->value))
                      : json_null(),

@@ -112,6 +112,16 @@ void cost_record(const bc_table *table, const bc_record *record, bool snippet, u
         cost_snippet(table, record, cost);
 }
 
+size_t decode_block(const costed_function *function, uint32_t block, bc_instruction *instructions)
+{
+    const bc_block *extent = &function->record.blocks[block];
+    size_t count = 0;
+    if (extent->size)
+        bc_decode(function->table, function->record.code + extent->offset, extent->size,
+                  instructions, extent->size, &count);
+    return count;
+}
+
 void costed_free(costed_function *function)
 {
     bc_record_free(&function->record);

@@ -48,6 +48,8 @@ typedef struct costed_function {
 void parse_stored(bc_record *record, text_span text);
 void cost_record(const bc_table *table, const bc_record *record, bool snippet, uint32_t trips,
                  bc_function_cost *cost);
+/* All of one block; `instructions` has room for one a byte. Returns the count. */
+size_t decode_block(const costed_function *function, uint32_t block, bc_instruction *instructions);
 void costed_free(costed_function *function);
 /* The calling thread's own, whose memory serves one function after another. */
 costed_function *thread_scratch(void);

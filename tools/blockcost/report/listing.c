@@ -16,6 +16,12 @@ typedef struct lister {
     bc_instruction *decoded;
 } lister;
 
+static bool is_jump(const bc_instruction *instruction)
+{
+    bc_flow flow = bc_instruction_flow(instruction);
+    return flow == BC_FLOW_BRANCH || flow == BC_FLOW_JUMP;
+}
+
 static char *describe(lister *state, uint32_t block, uint32_t offset, const bc_instruction *decoded)
 {
     const bc_record *record = &state->function->record;
@@ -28,7 +34,7 @@ static char *describe(lister *state, uint32_t block, uint32_t offset, const bc_i
     if (reference && (reference->offset < offset || !*reference->symbol))
         reference = NULL;
     bc_flow flow = bc_instruction_flow(decoded);
-    bool jumps = flow == BC_FLOW_BRANCH || flow == BC_FLOW_JUMP;
+    bool jumps = is_jump(decoded);
     uint32_t target = jumps ? state->targets[block][flow == BC_FLOW_JUMP] : BC_NONE;
     char *operand = strrchr(text, ' ');
     bool replace = operand && (jumps || flow == BC_FLOW_CALL);
@@ -48,8 +54,7 @@ static void list_block(lister *state, uint32_t block)
     const costed_function *function = state->function;
     const bc_record *record = &function->record;
     listing *list = &state->list;
-    size_t count =
-        bc_record_decode(function->table, record, &block, 1, state->decoded, record->code_size);
+    size_t count = decode_block(function, block, state->decoded);
     list->instructions = reserve(list->instructions, &list->capacity, list->count + count,
                                  sizeof(listed_instruction));
     uint32_t offset = record->blocks[block].offset;
@@ -60,6 +65,7 @@ static void list_block(lister *state, uint32_t block)
             .offset = offset,
             .text = describe(state, block, offset, &state->decoded[i]),
             .cycles = function->cost.blocks[block].cycles / (double)count,
+            .jumps = is_jump(&state->decoded[i]),
             .unknown = !bc_instruction_form(&state->decoded[i], form),
         };
     }
@@ -91,8 +97,11 @@ static size_t busiest_resource(const bc_step *steps, size_t count)
 static void share_cycles(lister *state, const uint32_t *path, size_t length, bc_mode mode)
 {
     const costed_function *function = state->function;
-    size_t count = bc_record_decode(function->table, &function->record, path, length,
-                                    state->decoded, function->record.code_size);
+    /* Edges only say which branches are taken, and searching them for every block is slow. */
+    bc_record record = function->record;
+    record.edge_count = length > 1 ? record.edge_count : 0;
+    size_t count =
+        bc_record_decode(function->table, &record, path, length, state->decoded, record.code_size);
     bc_step *steps = allocate(count, sizeof *steps);
     bc_cost cost;
     if (bc_explain(function->table, state->decoded, count, &(bc_options){.mode = mode}, &cost,
@@ -101,9 +110,14 @@ static void share_cycles(lister *state, const uint32_t *path, size_t length, bc_
     size_t busiest = busiest_resource(steps, count);
     for (size_t at = 0, done = 0; at < length; at++) {
         listed_instruction *listed = state->list.instructions + state->firsts[path[at]];
-        size_t size = state->firsts[path[at] + 1] - state->firsts[path[at]];
-        if (size > count - done)
-            break;
+        size_t whole = state->firsts[path[at] + 1] - state->firsts[path[at]];
+        /* A path that takes a branch leaves out the jump after it. */
+        size_t size = 0;
+        while (size < whole && done + size < count &&
+               listed[size].jumps == is_jump(&state->decoded[done + size]))
+            size++;
+        for (size_t i = size; size && i < whole; i++)
+            listed[i].cycles = 0;
         double total = 0;
         for (size_t i = 0; i < size; i++)
             total += blame(&steps[done + i], cost.bottleneck, busiest);
@@ -121,6 +135,7 @@ listing list_function(const costed_function *function, bool snippet, assembly_sy
     const bc_record *record = &function->record;
     lister state = {.function = function,
                     .syntax = syntax,
+                    .list = {allocate(1, sizeof(listed_instruction)), 0, 1},
                     .firsts = allocate(record->block_count + 1, sizeof(size_t)),
                     .targets = allocate(record->block_count, sizeof *state.targets),
                     .decoded = allocate(record->code_size, sizeof(bc_instruction))};
@@ -159,8 +174,7 @@ size_t unknown_forms(const costed_function *function, char **forms, size_t most)
     bc_instruction *decoded = allocate(record->code_size, sizeof *decoded);
     size_t found = 0;
     for (uint32_t block = 0; block < record->block_count; block++) {
-        size_t count =
-            bc_record_decode(function->table, record, &block, 1, decoded, record->code_size);
+        size_t count = decode_block(function, block, decoded);
         for (size_t i = 0; i < count && found < most; i++) {
             char form[BC_FORM_NAME_SIZE];
             bool known = bc_instruction_form(&decoded[i], form);

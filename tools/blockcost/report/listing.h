@@ -10,7 +10,7 @@ typedef struct listed_instruction {
     char *text;    /* with block labels and symbols in place of addresses */
     double cycles; /* its share of its block's, per call */
     bool critical; /* on the chain that limits its loop */
-    bool unknown;
+    bool unknown, jumps;
 } listed_instruction;
 
 typedef struct listing {

@@ -124,7 +124,7 @@ const name_rule *rules_find(const name_rules *rules, const function_names *names
     for (size_t i = 0; i < rules->count; i++) {
         name_rule *rule = &rules->rules[i];
         const char *pattern = rule->pattern;
-        if (strncmp(pattern, "file:", 5) || pattern[5] == ':'
+        if (strncmp(pattern, "file:", 5) != 0 || pattern[5] == ':'
                 ? fits(pattern, names->symbol) || fits(pattern, names->readable) ||
                       fits(pattern, bare)
                 : fits_path(pattern + 5, names->file)) {

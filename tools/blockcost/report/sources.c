@@ -42,8 +42,9 @@ size_t sources_want(source_set *set, const char *path, uint32_t line)
 static char *map_regular_file(const char *path, size_t *size)
 {
     struct stat status;
-    int file =
-        !stat(path, &status) && S_ISREG(status.st_mode) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (stat(path, &status) || !S_ISREG(status.st_mode))
+        return NULL;
+    int file = open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return NULL;
     char *data = map_content(file, size);
@@ -54,11 +55,11 @@ static char *map_regular_file(const char *path, size_t *size)
 /* Under the directory, tries ever shorter ends of the path. */
 static char *find_source(const char *directory, const char *path, size_t *size)
 {
-    for (const char *end = path; directory && end; end = strchr(end + 1, '/')) {
-        char *moved = text_format("%s/%s", directory, end);
+    for (size_t at = 0; directory && path[at]; at += 1 + strcspn(path + at + 1, "/")) {
+        char *moved = text_format("%s/%s", directory, path + at);
         char *data = map_regular_file(moved, size);
         free(moved);
-        if (data || !*end)
+        if (data)
             return data;
     }
     return map_regular_file(path, size);

@@ -63,8 +63,8 @@ static bool list_members(archive_job *job)
          archive && (member = elf_begin(-1, command, archive));) {
         const Elf_Arhdr *header = elf_getarhdr(member);
         size_t offset = (size_t)elf_getbase(member);
-        size_t length = header ? (size_t)header->ar_size : SIZE_MAX;
-        if (offset <= size && length <= size - offset) {
+        size_t length = header ? (size_t)header->ar_size : 0;
+        if (header && offset <= size && length <= size - offset) {
             job->members =
                 reserve(job->members, &job->capacity, job->count + 1, sizeof(archive_member));
             job->members[job->count++] =

@@ -152,7 +152,7 @@ static void add_gaps(elf_image *image, bool assembled)
         const elf_section *section = &image->sections[i];
         uint64_t end = section->address + section->size;
         at = at > section->address ? at : section->address;
-        while (section->code && !section->stubs && at < end) {
+        while (section->bytes && section->code && !section->stubs && at < end) {
             bool more = next < known && image->extents[next].address < end;
             uint64_t stop = more ? image->extents[next].address : end;
             uint64_t resume = more ? stop + image->extents[next++].size : end;

@@ -62,10 +62,13 @@ static void print_record(void *data, bc_record *record)
     puts(text);
 }
 
+typedef bool records_function(LLVMModuleRef, void (*)(void *, bc_record *), void *);
+_Static_assert(_Generic(&blockcost_records, records_function *: true), "the plugin's entry point");
+
 static bool compile(LLVMContextRef context, LLVMMemoryBufferRef text, const char *plugin_path)
 {
     void *plugin = dlopen(plugin_path, RTLD_LAZY);
-    __typeof__(blockcost_records) *records = plugin ? dlsym(plugin, "blockcost_records") : NULL;
+    records_function *records = plugin ? dlsym(plugin, "blockcost_records") : NULL;
     if (!records)
         fail(dlerror());
     LLVMModuleRef module;
