@@ -104,24 +104,27 @@ static void estimate_node(const bc_analysis *analysis, uint32_t index, outlook *
 
     unsigned warm = 0;
     double weights = 0;
-    bool guard = false;
+
     for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
         own.loops |= loops_along(analysis, outlooks, arc);
         warm += !arc->cold;
         weights += arc->weight;
     }
     /* At a guard, one way leads to all the loops that the other does, and more. */
+    unsigned leading_to_all = 0;
     for (const bc_arc *arc = node->arcs; arc < node->arcs_end; arc++)
-        guard |= warm == 2 && loops_along(analysis, outlooks, arc) == own.loops;
+        leading_to_all += !arc->cold && loops_along(analysis, outlooks, arc) == own.loops;
+    bool guard = warm == 2 && leading_to_all == 1;
     double total = 0;
     for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
         if (arc->cold)
             arc->odds = COLD_ODDS;
-        else if (warm == 2 && arc->weight < weights * BELIEVED_SHARE)
+        else if (guard && loops_along(analysis, outlooks, arc) != own.loops)
+            arc->odds = SKIP_LOOP_ODDS;
+        else if (warm == 2 && !guard && arc->weight < weights * BELIEVED_SHARE)
             arc->odds = COLD_ODDS + arc->weight / (weights - arc->weight);
         else
-            arc->odds =
-                guard && loops_along(analysis, outlooks, arc) != own.loops ? SKIP_LOOP_ODDS : 1;
+            arc->odds = 1;
         total += arc->odds;
     }
     for (bc_arc *arc = node->arcs; arc < node->arcs_end; arc++) {
