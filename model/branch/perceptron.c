@@ -52,7 +52,7 @@ static inline void train(const perceptron *self, __m128i *row, const __m128i *ne
 
 static inline void remember(__m128i *negative, unsigned vectors, bool taken)
 {
-    for (unsigned i = vectors - 1; i > 0; i--)
+    for (int i = (int)vectors - 1; i > 0; i--)
         negative[i] = _mm_or_si128(_mm_slli_si128(negative[i], 1),
                                    _mm_srli_si128(negative[i - 1], LANES - 1));
     negative[0] =
@@ -63,7 +63,7 @@ __attribute__((always_inline)) static inline size_t
 run_vectors(perceptron *self, bc_branch *branches, size_t count, unsigned vectors)
 {
     int threshold = (int)((193 * self->history) + 1400) / 100;
-    __m128i negative[MAX_VECTORS];
+    __m128i negative[MAX_VECTORS] = {0};
     for (unsigned i = 0; i < vectors; i++)
         negative[i] = self->negative[i];
     size_t misses = 0;

@@ -122,8 +122,8 @@ static size_t shared_names(const char *a, const char *b)
     size_t shared = 0;
     const char *end_a = a + strlen(a);
     const char *end_b = b + strlen(b);
-    while (end_a > a && end_b > b && *--end_a == *--end_b)
-        shared += *end_a == '/';
+    for (; end_a > a && end_b > b && end_a[-1] == end_b[-1]; end_a--, end_b--)
+        shared += end_a[-1] == '/';
     return shared;
 }
 

@@ -18,6 +18,7 @@ static void gather_edges(graph *flow)
     for (bc_edge *edge = record->edges; edge < end; edge++) {
         node *from = &flow->nodes[edge->from];
         if (edge->kind != BC_EDGE_UNWIND)
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): set for every block above */
             from->edges[from->edge_count++] = edge;
     }
 }
@@ -87,7 +88,7 @@ static void settle(graph *flow, uint32_t block, uint32_t inherited)
 }
 
 /* A depth-first search from `root`. Ranks count down from `*rank`. */
-static void search(graph *flow, uint32_t root, uint32_t *rank, uint32_t *stack, uint32_t *visited)
+static void search(graph *flow, uint32_t root, uint32_t *rank, uint32_t *stack)
 {
     uint32_t depth = 0;
     settle(flow, root, 0);
@@ -95,14 +96,15 @@ static void search(graph *flow, uint32_t root, uint32_t *rank, uint32_t *stack, 
     while (depth) {
         uint32_t block = stack[depth - 1];
         node *self = &flow->nodes[block];
-        if (visited[block] == self->edge_count) {
+        if (self->searched == self->edge_count) {
             self->rank = (*rank)--;
             depth--;
             continue;
         }
-        uint32_t to = self->edges[visited[block]++]->to;
+        uint32_t to = self->edges[self->searched++]->to;
         if (to != BC_NONE && flow->nodes[to].home == BC_NONE) {
             settle(flow, to, self->home);
+            /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): each block is pushed once */
             stack[depth++] = to;
         }
     }
@@ -122,13 +124,13 @@ graph graph_of(const function_sites *outline, bc_record *record, const machine_o
         flow.nodes[block].label = label < outline->block_count ? label : BC_NONE;
         flow.nodes[block].home = BC_NONE;
     }
-    uint32_t *scratch = allocate(2 * (size_t)count, sizeof *scratch);
+    uint32_t *stack = allocate(count, sizeof *stack);
     uint32_t rank = count;
     /* Landing pads are roots too. */
     for (uint32_t block = 0; block < count; block++)
         if (flow.nodes[block].home == BC_NONE)
-            search(&flow, block, &rank, scratch, scratch + count);
-    free(scratch);
+            search(&flow, block, &rank, stack);
+    free(stack);
     return flow;
 }
 

@@ -18,6 +18,7 @@ typedef struct node {
     uint32_t rank;   /* in reverse post-order */
     bc_edge **edges; /* without those to landing pads */
     uint32_t edge_count;
+    uint32_t searched; /* edges, while ranking */
 } node;
 
 typedef struct graph {

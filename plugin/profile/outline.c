@@ -29,11 +29,11 @@ enum {
 
 /* The back end swaps two variables at will, which keeps a comparison strict. A constant stays on
  * the right but may move by one, which keeps the comparison's direction. */
-static uint16_t integer_conditions(LLVMIntPredicate predicate, bool with_constant)
+static int integer_conditions(LLVMIntPredicate predicate, bool with_constant)
 {
     switch (predicate) {
     case LLVMIntEQ:
-        return (uint16_t)~UNEQUAL;
+        return ~UNEQUAL;
     case LLVMIntNE:
         return UNEQUAL;
     case LLVMIntULT:
@@ -50,7 +50,7 @@ static uint16_t integer_conditions(LLVMIntPredicate predicate, bool with_constan
     }
 }
 
-static uint16_t real_conditions(LLVMRealPredicate predicate)
+static int real_conditions(LLVMRealPredicate predicate)
 {
     switch (predicate) {
     case LLVMRealOLT:
@@ -61,13 +61,13 @@ static uint16_t real_conditions(LLVMRealPredicate predicate)
     case LLVMRealOEQ:
     case LLVMRealUEQ:
     case LLVMRealORD:
-        return (uint16_t)~UNEQUAL;
+        return ~UNEQUAL;
     case LLVMRealONE:
     case LLVMRealUNE:
     case LLVMRealUNO:
         return UNEQUAL;
     default:
-        return (uint16_t)~STRICT;
+        return ~STRICT;
     }
 }
 
@@ -139,7 +139,8 @@ static void outline_function(function_sites *outline, LLVMValueRef function, con
 {
     numbering blocks = {0};
     EACH_BLOCK(block, function)
-        outline->block_count = block_number(&blocks, block) + 1;
+        block_number(&blocks, block);
+    outline->block_count = LLVMCountBasicBlocks(function);
     outline->blocks = allocate(outline->block_count, sizeof *outline->blocks);
     /* An invoke's first successor is where it returns to. */
     EACH_BLOCK(block, function) {

@@ -64,7 +64,9 @@ static thread_state *claim_thread(void)
     pthread_mutexattr_setrobust(&robust, PTHREAD_MUTEX_ROBUST);
     pthread_mutex_init(&thread->alive, &robust);
     pthread_mutexattr_destroy(&robust);
-    (void)pthread_mutex_trylock(&thread->alive);
+    /* Not a plain lock, which a race detector would take for half of a deadlock. */
+    if (pthread_mutex_trylock(&thread->alive) != 0)
+        abort();
     thread->next = threads;
     return threads = thread;
 }
