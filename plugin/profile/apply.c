@@ -1,165 +1,8 @@
-/* Carries the counts of IR sites over to machine branches, one region at a time (see graph.h).
- *
- * Each edge is followed until it leaves the region by one of the IR branch's ways, or meets another
- * of the region's branches. A machine branch whose edges lead to different ways helps to decide the
- * IR branch, and shares its counts. Any other comes from a select, or is the back end's own. */
+/* Carries the counts of IR sites over to machine branches, one region at a time (see graph.h). */
 #include "allocate.h"
-#include "graph.h"
+#include "match.h"
 
 #include <math.h>
-
-/* Ways from `lowest` to `highest`; none if `lowest` is BC_NONE. */
-typedef struct ways {
-    uint32_t lowest, highest;
-} ways;
-
-static const ways no_ways = {BC_NONE, 0};
-
-/* Where an edge leads. */
-typedef struct lead {
-    uint32_t inner; /* another branch of the region, or BC_NONE */
-    ways reach;
-    bool direct; /* with no block on the way */
-    double count;
-} lead;
-
-typedef struct fork_state {
-    ways reach;
-    bool decides;
-    uint32_t parents; /* deciding branches that lead here; they share its count */
-    double count;
-} fork_state;
-
-/* An IR block that one of a region's ways reaches through plain jumps. */
-typedef struct mark {
-    const outline_site *choice;
-    uint32_t way, distance;
-} mark;
-
-typedef struct matcher {
-    graph flow;
-    lead *leads;       /* as flow.edges */
-    fork_state *forks; /* as flow.nodes */
-    mark *marks;       /* as the outline's blocks */
-    uint32_t *uses;    /* as the outline's sites */
-} matcher;
-
-/* A region's blocks that have two or more edges, in order of rank. */
-typedef struct region {
-    const outline_site *choice;
-    const uint32_t *blocks;
-    uint32_t count;
-} region;
-
-static lead *leads_of(const matcher *match, uint32_t block)
-{
-    return match->leads + (match->flow.nodes[block].edges - match->flow.edges);
-}
-
-static void mark_ways(matcher *match, const outline_site *choice)
-{
-    for (uint32_t way = 0; way < choice->ways; way++)
-        EACH_IN_RUN(block, match->flow.outline, choice->targets[way]) {
-            mark *old = &match->marks[block];
-            if (old->choice != choice || steps < old->distance)
-                *old = (mark){choice, way, steps};
-        }
-}
-
-static bool is_later_in_region(const graph *flow, const node *branch, const node *from,
-                               const node *to)
-{
-    return to->rank > from->rank && to->region == branch->region &&
-           run_holds(flow->outline, branch->home, to->home);
-}
-
-static lead follow(const matcher *match, const node *branch, const outline_site *choice,
-                   uint32_t to)
-{
-    lead result = {.inner = BC_NONE, .reach = no_ways, .direct = true};
-    const node *from = branch;
-    for (int steps = 0; to != BC_NONE && steps < LONGEST_RUN; steps++) {
-        const node *next = &match->flow.nodes[to];
-        bool inside = is_later_in_region(&match->flow, branch, from, next);
-        if (inside && next->edge_count > 1) {
-            result.inner = to;
-            result.reach = match->forks[to].reach;
-            break;
-        }
-        if (!inside && next->label != BC_NONE) {
-            const mark *found = &match->marks[next->label];
-            if (choice && found->choice == choice)
-                result.reach = (ways){found->way, found->way};
-            break;
-        }
-        result.direct = false;
-        from = next;
-        to = next->edge_count == 1 ? next->edges[0]->to : BC_NONE;
-    }
-    return result;
-}
-
-static bool is_one_way(ways reach)
-{
-    return reach.lowest == reach.highest;
-}
-
-static bool are_same(ways a, ways b)
-{
-    return a.lowest == b.lowest && a.highest == b.highest;
-}
-
-/* One edge of a two-way branch tells where the other goes, when the back end has replaced that
- * one's target. */
-static void complete_pair(lead *pair)
-{
-    for (int i = 0; i < 2; i++) {
-        const lead *known = &pair[i];
-        lead *other = &pair[1 - i];
-        bool lost = other->reach.lowest == BC_NONE ||
-                    (are_same(other->reach, known->reach) && known->direct);
-        if (lost && known->inner == BC_NONE && is_one_way(known->reach)) {
-            uint32_t way = 1 - known->reach.lowest;
-            *other = (lead){.inner = BC_NONE, .reach = {way, way}};
-        }
-    }
-}
-
-static bool is_at(const machine_origin *origin, const outline_site *site)
-{
-    return site->line && origin->line == site->line && origin->column == site->column;
-}
-
-static void classify(matcher *match, const outline_site *choice, uint32_t block)
-{
-    const node *branch = &match->flow.nodes[block];
-    fork_state *fork = &match->forks[block];
-    lead *leads = leads_of(match, block);
-    for (uint32_t i = 0; i < branch->edge_count; i++)
-        leads[i] = follow(match, branch, choice, branch->edges[i]->to);
-    if (choice && choice->ways == 2 && branch->edge_count == 2)
-        complete_pair(leads);
-
-    bool differ = false;
-    bool rejoin = true;
-    bool lost = false;
-    fork->reach = no_ways;
-    for (const lead *each = leads; each < leads + branch->edge_count; each++) {
-        differ |= !are_same(each->reach, leads->reach);
-        rejoin &= each->inner == leads->inner;
-        lost |= each->reach.lowest == BC_NONE;
-        if (each->reach.lowest < fork->reach.lowest)
-            fork->reach.lowest = each->reach.lowest;
-        if (each->reach.highest > fork->reach.highest)
-            fork->reach.highest = each->reach.highest;
-    }
-    /* Both halves of a switch's tree may reach the same targets. */
-    if (choice && choice->ways > 2)
-        fork->decides = differ || !rejoin;
-    else if (choice)
-        fork->decides =
-            differ ? !lost : !lost && !rejoin && is_at(&match->flow.origins[block], choice);
-}
 
 /* Each way's count, divided evenly among the edges that leave by it. Past the last way comes the
  * same for the edges that were lost, which share the ways that no edge was found for. */
@@ -221,7 +64,7 @@ static uint64_t whole(double count)
 }
 
 /* Gives the block's edges the counts of its leads. */
-static void record_counts(const matcher *match, uint32_t block, double misses)
+static void record_counts(const matcher *match, uint32_t block)
 {
     /* Weights are relative. This keeps those of a branch that was copied a few times exact. */
     enum { WEIGHT_SCALE = 60 };
@@ -235,6 +78,7 @@ static void record_counts(const matcher *match, uint32_t block, double misses)
         taken += branch->edges[i]->kind == BC_EDGE_BRANCH ? leads[i].count : 0;
         fractions |= leads[i].count != floor(leads[i].count);
     }
+    double misses = match->forks[block].misses;
     if (executed == 0)
         return;
     for (uint32_t i = 0; i < branch->edge_count; i++)
@@ -259,9 +103,14 @@ static void count_choice(matcher *match, const region *part)
     free(shares);
     double rate =
         all_surprises > 0 ? (double)part->choice->counts->mispredicted / all_surprises : 0;
-    for (uint32_t i = 0; i < part->count; i++)
-        if (match->forks[part->blocks[i]].decides)
-            record_counts(match, part->blocks[i], rate * surprises(match, part->blocks[i]));
+    for (uint32_t i = 0; i < part->count; i++) {
+        fork_state *fork = &match->forks[part->blocks[i]];
+        if (fork->decides) {
+            fork->misses = rate * surprises(match, part->blocks[i]);
+            fork->counted = true;
+            match->uses[part->choice - match->flow.outline->sites]++;
+        }
+    }
 }
 
 static void count_select(matcher *match, uint32_t block, const outline_site *select)
@@ -272,15 +121,35 @@ static void count_select(matcher *match, uint32_t block, const outline_site *sel
         bool truth = (branch->edges[i]->kind == BC_EDGE_BRANCH) == when_taken;
         leads_of(match, block)[i].count = (double)select->counts->counts[truth];
     }
-    record_counts(match, block, (double)select->counts->mispredicted);
+    match->forks[block].misses = (double)select->counts->mispredicted;
+    match->forks[block].counted = true;
+}
+
+/* When two blocks end alike, the back end keeps one ending, and the other block jumps to it. The
+ * branch that is left has run for both. */
+static void count_merged(matcher *match, const node *jumper)
+{
+    const graph *flow = &match->flow;
+    const outline_site *choice = flow->outline->blocks[jumper->region].choice;
+    if (!choice || !choice->counts || match->uses[choice - flow->outline->sites])
+        return;
+    const node *kept = jumper;
+    for (int steps = 0; steps < LONGEST_RUN && kept->edge_count == 1; steps++)
+        if (kept->edges[0]->to != BC_NONE)
+            kept = &flow->nodes[kept->edges[0]->to];
+    uint32_t block = (uint32_t)(kept - flow->nodes);
+    int way = way_of_first_edge(flow, kept, jumper->home);
+    if (way < 0 || !match->forks[block].decides)
+        return;
+    match->uses[choice - flow->outline->sites]++;
+    leads_of(match, block)[0].count += (double)choice->counts->counts[way];
+    leads_of(match, block)[1].count += (double)choice->counts->counts[!way];
+    match->forks[block].misses += (double)choice->counts->mispredicted;
 }
 
 static void apply_region(matcher *match, const region *part)
 {
-    if (part->choice)
-        mark_ways(match, part->choice);
-    for (uint32_t i = part->count; i-- > 0;)
-        classify(match, part->choice, part->blocks[i]);
+    classify_region(match, part);
     if (part->choice && part->choice->counts)
         count_choice(match, part);
     for (uint32_t i = 0; i < part->count; i++) {
@@ -339,6 +208,12 @@ void profile_apply(const function_sites *sites, bc_record *record, const machine
                      .marks = allocate(sites->block_count, sizeof *match.marks),
                      .uses = allocate(sites->site_count, sizeof *match.uses)};
     apply_regions(&match);
+    for (uint32_t block = 0; block < record->block_count; block++)
+        if (match.flow.nodes[block].edge_count == 1)
+            count_merged(&match, &match.flow.nodes[block]);
+    for (uint32_t block = 0; block < record->block_count; block++)
+        if (match.forks[block].counted)
+            record_counts(&match, block);
     graph_free(&match.flow);
     free(match.leads);
     free(match.forks);

@@ -51,18 +51,17 @@ bool run_holds(const function_sites *outline, uint32_t start, uint32_t label)
     return false;
 }
 
-/* Whether a two-way machine branch goes where the branch that ends the run from `start` goes. */
-static bool copies_branch(const graph *flow, const node *self, uint32_t start)
+int way_of_first_edge(const graph *flow, const node *self, uint32_t start)
 {
     const function_sites *outline = flow->outline;
     const outline_site *choice = outline->blocks[end_of_run(outline, start)].choice;
-    if (!choice || choice->ways != 2)
-        return false;
+    if (!choice || choice->ways != 2 || self->edge_count != 2)
+        return -1;
     for (int way = 0; way < 2; way++)
         if (run_holds(outline, choice->targets[way], label_ahead(flow, self->edges[0]->to)) &&
             run_holds(outline, choice->targets[!way], label_ahead(flow, self->edges[1]->to)))
-            return true;
-    return false;
+            return way;
+    return -1;
 }
 
 /* The back end puts new blocks on a branch's edges, and may then copy the edge's target into one.
@@ -70,10 +69,10 @@ static bool copies_branch(const graph *flow, const node *self, uint32_t start)
 static uint32_t copied_target(const graph *flow, const node *self, uint32_t from)
 {
     const outline_site *choice = flow->outline->blocks[end_of_run(flow->outline, from)].choice;
-    if (!choice || self->edge_count != 2 || copies_branch(flow, self, from))
+    if (!choice || self->edge_count != 2 || way_of_first_edge(flow, self, from) >= 0)
         return BC_NONE;
     for (uint32_t way = 0; way < choice->ways; way++)
-        if (copies_branch(flow, self, choice->targets[way]))
+        if (way_of_first_edge(flow, self, choice->targets[way]) >= 0)
             return choice->targets[way];
     return BC_NONE;
 }

@@ -37,6 +37,9 @@ void graph_free(graph *flow);
          (block) = (outline)->blocks[block].next, steps++)
 
 bool run_holds(const function_sites *outline, uint32_t start, uint32_t label);
+/* If a machine branch goes to the same two places as the IR branch that ends the run from `start`,
+ * the way that its first edge stands for; otherwise -1. */
+int way_of_first_edge(const graph *flow, const node *self, uint32_t start);
 
 /* The select that a block's branch was made from, or NULL. Call in order of rank; `uses`, one for
  * each site and at first all zeros, spreads look-alike branches over look-alike selects. */
