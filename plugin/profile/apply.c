@@ -195,6 +195,19 @@ static void apply_regions(matcher *match)
     free(blocks);
 }
 
+/* The compiler's small guess for each call would drain a long loop into its handlers. Only a call
+ * that is expected to throw keeps its edge's weight. */
+static void rule_out_throws(const graph *flow)
+{
+    const bc_record *record = flow->record;
+    for (bc_edge *edge = record->edges; edge < record->edges + record->edge_count; edge++) {
+        const node *from = &flow->nodes[edge->from];
+        if (edge->kind == BC_EDGE_UNWIND && from->edge_count &&
+            edge->weight < from->edges[0]->weight)
+            edge->weight = 0;
+    }
+}
+
 void profile_apply(const function_sites *sites, bc_record *record, const machine_origin *origins)
 {
     record->profile_state = sites->state;
@@ -207,6 +220,8 @@ void profile_apply(const function_sites *sites, bc_record *record, const machine
                      .forks = allocate(record->block_count, sizeof *match.forks),
                      .marks = allocate(sites->block_count, sizeof *match.marks),
                      .uses = allocate(sites->site_count, sizeof *match.uses)};
+    if (sites->state == BC_PROFILE_APPLIED)
+        rule_out_throws(&match.flow);
     apply_regions(&match);
     for (uint32_t block = 0; block < record->block_count; block++)
         if (match.flow.nodes[block].edge_count == 1)
