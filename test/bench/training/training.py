@@ -3,6 +3,7 @@
 beside llvm-mca's. Prints the figures in docs/training.md."""
 
 import argparse
+import csv
 import random
 import re
 import statistics
@@ -69,21 +70,18 @@ def llvm_mca(llvm: Path, cpu: str, blocks: list[str]) -> Labels:
     return {block: float(cycles) for block, cycles in re.findall(pattern, summary)}
 
 
-def predict(build: Path, table: Path, blocks: list[str]) -> Labels:
-    tool = build / "bin" / "blockcost"
-    rows = run([tool, "predict", "--table", table, "--format", "csv", "-"], "\n".join(blocks))
-    return {block: 100 * cycles for block, cycles in labels_of(rows.splitlines()[1:]).items()}
-
-
 def report_table(options: argparse.Namespace) -> None:
+    """Scores the held-out tenth, which the table's starting point was not trained on either."""
     seen = {row.split(",")[0] for path in options.exclude for row in path.read_text().split()}
+    command = [options.build / "bin" / "blockcost-train", "eval", "--table", options.table]
     print("| blocks | count | table | llvm-mca |\n| --- | --- | --- | --- |")
     for path in options.files:
-        truth = labels_of(sample_rows(path, options.count))
-        blocks = sorted(truth.keys() - seen)
-        ours = mean_error(predict(options.build, options.table, blocks), truth)
-        theirs = mean_error(llvm_mca(options.llvm, options.cpu, blocks), truth)
-        print(f"| {path.stem} | {len(blocks):,} | {ours} | {theirs} |")
+        scored = run([*command, "--rows=held-out", "--format=blocks", path], "").splitlines()
+        rows = [row for row in csv.DictReader(scored) if row["hex"] not in seen][: options.count]
+        truth = {row["hex"]: 100 * float(row["measured"]) for row in rows}
+        ours = mean_error({row["hex"]: 100 * float(row["predicted"]) for row in rows}, truth)
+        theirs = mean_error(llvm_mca(options.llvm, options.cpu, list(truth)), truth)
+        print(f"| {path.stem} | {len(truth):,} | {ours} | {theirs} |")
 
 
 def main() -> None:
