@@ -46,22 +46,26 @@ typedef struct diff_job {
     baseline saved;
 } diff_job;
 
-/* The CPU that most of HEAD was tuned for, by a majority vote; AVX-512 on either side counts. */
+/* The CPU that most of HEAD was tuned for, by a majority vote. AVX-512 counts if it is common or in
+ * a changed function: not for the few routines that a static C library brings. */
 static const bc_table *choose_table(diff_job *job)
 {
+    const diff_side *head = &job->context.sides[HEAD];
     const char *cpu = "";
     size_t lead = 0;
-    bool avx512 = false;
-    for (int side = BASE; side <= HEAD; side++)
-        for (size_t i = 0; i < job->context.sides[side].count; i++) {
-            const diff_function *function = job->context.sides[side].functions[i];
-            avx512 |= function->avx512;
-            if (side == BASE)
-                continue;
-            cpu = lead ? cpu : function->cpu;
-            lead = strcmp(cpu, function->cpu) ? lead - 1 : lead + 1;
+    size_t wide = 0;
+    bool changed = false;
+    for (size_t i = 0; i < head->count; i++) {
+        const diff_function *function = head->functions[i];
+        const diff_function *base = function->partner;
+        if (base && (function->avx512 || base->avx512)) {
+            wide++;
+            changed |= base->shape != function->shape;
         }
-    return settings_table(&job->rules.settings, cpu, avx512);
+        cpu = lead ? cpu : function->cpu;
+        lead = strcmp(cpu, function->cpu) ? lead - 1 : lead + 1;
+    }
+    return settings_table(&job->rules.settings, cpu, changed || wide * 5 > head->count);
 }
 
 /* A gate that compared nothing must not pass. */

@@ -136,7 +136,7 @@ static void find_partners(region_list lists[2])
 }
 
 /* What the head's loop would cost, over what it does, if its doubtful counts were the base's. */
-static double scale_of(const region *base, const region *head, size_t blocks)
+static double scale_of(const region *base, const region *head, size_t blocks, double outer_scale)
 {
     bool fixed = base->basis == BC_TRIPS_KNOWN && head->basis == BC_TRIPS_KNOWN;
     /* In a small function a new bound or nesting is the source's, and only the odds are guessed. A
@@ -144,6 +144,8 @@ static double scale_of(const region *base, const region *head, size_t blocks)
     bool small = blocks <= SMALL_FUNCTION;
     if ((base->basis == BC_TRIPS_GUESSED) != (head->basis == BC_TRIPS_GUESSED))
         small = blocks <= SMALL_FUNCTION / 2 && overlap(base, head) < alike;
+    if (small && base->depth == head->depth && base->odds < 1.05 && head->odds < 1.05)
+        return outer_scale * (within(base->odds, head->odds, 1.02) ? 1 : base->odds / head->odds);
     if (small && !within(base->entries, head->entries, 4))
         return 1;
     double before = fixed || small ? base->entries : work_of(base);
@@ -182,7 +184,7 @@ pairing pair_regions(const diff_context *context, const balance *weighed)
         region *part = &regions[i];
         part->scale = i ? regions[part->parent].scale : 1;
         if (part->is_loop && part->partner)
-            part->scale = scale_of(part->partner, part, blocks);
+            part->scale = scale_of(part->partner, part, blocks, part->scale);
         else if (!isfinite(part->scale))
             part->scale = 1;
         paired.doubted |= part->scale != 1;

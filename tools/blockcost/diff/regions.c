@@ -189,6 +189,9 @@ static void add_part(region_list *list, const costed_function *costed, double fr
         describe(&loops[i], costed, loop, &loop->cost);
         loops[i].entries = frequency * loop->entries;
         loops[i].parent = loop->parent == BC_NONE ? 0 : first + loop->parent;
+        const bc_loop_cost *around = loop->parent == BC_NONE ? NULL : &cost->loops[loop->parent];
+        loops[i].odds =
+            around ? loop->entries / (around->entries * around->trips) : loops[i].entries;
         loops[i].remainder = is_remainder(cost, i);
     }
 }

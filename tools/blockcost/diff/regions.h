@@ -38,6 +38,7 @@ typedef struct region {
     uint32_t line, depth;
     double cycles; /* per call of the function compared */
     double mispredict_cycles;
+    double odds; /* entries for each trip of the loop around it, or for each call */
     double entries, trips, width, cycles_per_source_iteration;
     bc_trips basis;
     const char *bottleneck, *cause;

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INDENT = 14, MOST_LOOPS = 8, MOST_CALLEES = 4, DEEPEST = 8 };
+enum { INDENT = 14, MOST_LOOPS = 8, MOST_CALLEES = 4, LONGEST_CALLEE = 60, DEEPEST = 8 };
 
 /* Of a function's cycles. */
 static const double least_loop_share = 0.03;
@@ -33,6 +33,8 @@ static void write_loop(FILE *out, const costed_function *function, const bc_loop
             bc_trips_name(loop->basis), loop->cycles_per_iteration);
     if (loop->width != 1)
         fprintf(out, ", %.2f per source iteration", loop->cycles_per_source_iteration);
+    if (loop->cycles < 0.9 * loop->entries * loop->trips * loop->cycles_per_iteration)
+        fputs(", partly overlapped", out);
     fputc('\n', out);
     if (loop->innermost && loop->cost.instructions)
         write_bottleneck(out, indent + 2, bc_bound_name(loop->cost.bottleneck),
@@ -82,7 +84,8 @@ static void write_callees(FILE *out, bc_function_cost *cost)
     fprintf(out, "%*scallees not counted: ", INDENT + 2, "");
     for (uint32_t i = 0; i < cost->callee_count && i < MOST_CALLEES; i++) {
         char *name = readable_name(cost->callees[i].name);
-        fprintf(out, "%s%s", i ? ", " : "", *name ? name : "(indirect)");
+        fprintf(out, "%s%.*s%s", i ? ", " : "", LONGEST_CALLEE, *name ? name : "(indirect)",
+                strlen(name) > LONGEST_CALLEE ? "..." : "");
         free(name);
     }
     if (cost->callee_count > MOST_CALLEES)

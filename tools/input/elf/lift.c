@@ -23,7 +23,7 @@ static size_t parts_through(const function_lifter *lifter, uint64_t address)
     return low;
 }
 
-static const function_part *part_at(const function_lifter *lifter, uint64_t address)
+const function_part *lifter_part(const function_lifter *lifter, uint64_t address)
 {
     size_t count = parts_through(lifter, address);
     const function_part *part = count ? &lifter->parts[count - 1] : NULL;
@@ -32,7 +32,7 @@ static const function_part *part_at(const function_lifter *lifter, uint64_t addr
 
 elf_instruction *lifter_find(const function_lifter *lifter, uint64_t address)
 {
-    const function_part *part = part_at(lifter, address);
+    const function_part *part = lifter_part(lifter, address);
     if (!part)
         return NULL;
     elf_instruction *first = lifter->instructions + part->first;
@@ -75,7 +75,7 @@ static void add_split_parts(function_lifter *lifter, const elf_extent *function)
 {
     for (size_t i = 0; i < lifter->count && lifter->part_count < MOST_PARTS; i++) {
         const elf_instruction *jump = &lifter->instructions[i];
-        if (!jumps_directly(jump) || jump->name || part_at(lifter, jump->target))
+        if (!jumps_directly(jump) || jump->name || lifter_part(lifter, jump->target))
             continue;
         const elf_extent *other = image_extent(lifter->image, jump->target);
         if (other && (other->kind == EXTENT_PART || other->kind == EXTENT_COLD_PART ||

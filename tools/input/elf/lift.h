@@ -31,7 +31,8 @@ typedef struct function_lifter {
 void lift_function(function_lifter *lifter, const elf_extent *extent);
 void lifter_free(function_lifter *lifter);
 
-/* The function's instruction that covers the address, or NULL. */
+/* These give what covers the address in the function, or NULL. */
+const function_part *lifter_part(const function_lifter *lifter, uint64_t address);
 elf_instruction *lifter_find(const function_lifter *lifter, uint64_t address);
 /* Fills `table_edges`. */
 void find_jump_tables(function_lifter *lifter);

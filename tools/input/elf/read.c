@@ -23,7 +23,7 @@ static const elf_line *first_line(const elf_image *image, uint64_t address)
     const elf_line *row = count ? &image->lines[count - 1] : NULL;
     while (row && row > image->lines && row[-1].address == address && row[-1].file)
         row--;
-    return row && row->file ? row : NULL;
+    return row && row->file && row->address == address ? row : NULL;
 }
 
 static void deliver_as(const elf_job *job, function_lifter *lifter, const elf_extent *extent,

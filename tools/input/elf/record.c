@@ -64,7 +64,9 @@ static void add_line(function_lifter *lifter, const elf_instruction *instruction
     while (*cursor < image->line_count && image->lines[*cursor].address <= instruction->address)
         ++*cursor;
     const elf_line *row = *cursor ? &image->lines[*cursor - 1] : NULL;
-    if (row && row->file)
+    /* libdw puts a sequence's empty last row after its end, where it would cover other code. */
+    if (row && row->file &&
+        row->address >= lifter_part(lifter, instruction->address)->extent->address)
         bc_record_add_line(&lifter->record,
                            (bc_line){lifter->record.code_size, row->file, row->line});
 }
