@@ -170,8 +170,9 @@ bc_effect bc_effect_of(const ZydisDecodedInstruction *instruction,
                 effect.written |= (uint16_t)(1U << number);
         }
     }
+    /* Code reads any other register after a call only if it knows that the callee keeps it. */
     if (effect.operation == BC_OP_CALL)
-        effect.written = 0x0fc7; /* what System V lets the callee change */
+        effect.written = 1U << BC_RAX | 1U << BC_RDX;
     if (effect.operation == BC_OP_OTHER && !effect.written && !effect.stores && !effect.sets_flags)
         effect.operation = BC_OP_NOTHING;
     return effect;

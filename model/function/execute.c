@@ -201,7 +201,8 @@ static void run_unknown(const run *run)
         run->state->registers[__builtin_ctz(written)] = bc_keep(
             run->follower, bc_unknown_result(run->follower, run->instruction, run->follower->loop));
     for (written &= written - 1; written; written &= written - 1)
-        run->state->registers[__builtin_ctz(written)] = &GARBAGE;
+        run->state->registers[__builtin_ctz(written)] =
+            bc_keep(run->follower, bc_second_result(run->follower, run->instruction));
     if (effect->sets_flags || effect->operation == BC_OP_CALL)
         run->state->flags.left = NULL;
 }

@@ -147,6 +147,8 @@ void bc_write(bc_follower *follower, bc_state *state, uint32_t instruction, unsi
               bc_value value);
 /* The symbol for an instruction's result, which changes in `loop`; or the value assumed for it. */
 bc_value bc_unknown_result(bc_follower *follower, uint32_t instruction, uint32_t loop);
+/* The same for another result, of an instruction whose load is not followed. */
+bc_value bc_second_result(bc_follower *follower, uint32_t instruction);
 /* The innermost open loop in which either value changes, or BC_NONE. */
 uint32_t bc_loop_changing(const bc_follower *follower, const bc_value *left, const bc_value *right);
 

@@ -17,12 +17,21 @@ static bc_value value_or_assumption(bc_symbol *symbol)
     return symbol->assumed ? bc_substitute(&value, BC_USE_ASSUMED) : value;
 }
 
-bc_value bc_unknown_result(bc_follower *follower, uint32_t instruction, uint32_t loop)
+static bc_value unknown_at(bc_follower *follower, bc_symbol **symbol, uint32_t loop)
 {
-    bc_symbol **symbol = &follower->results[2 * (size_t)instruction + 1];
     if (!*symbol)
         *symbol = new_symbol(follower, loop);
     return value_or_assumption(*symbol);
+}
+
+bc_value bc_unknown_result(bc_follower *follower, uint32_t instruction, uint32_t loop)
+{
+    return unknown_at(follower, &follower->results[2 * (size_t)instruction + 1], loop);
+}
+
+bc_value bc_second_result(bc_follower *follower, uint32_t instruction)
+{
+    return unknown_at(follower, &follower->results[2 * (size_t)instruction], follower->loop);
 }
 
 static bool changes_in(const bc_follower *follower, const bc_value *value, uint32_t loop)

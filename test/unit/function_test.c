@@ -77,6 +77,17 @@ static void an_unknown_bound_takes_the_assumed_value(void **state)
     assert_near(cost.blocks[1].frequency, 1);
 }
 
+static void a_bound_may_outlive_a_call_or_come_from_one(void **state)
+{
+    (void)state;
+    static const char *const preludes[] = {CALL, CALL "4889d7" /* mov %rdx,%rdi */};
+    for (size_t i = 0; i < 2; i++) {
+        BUILD({preludes[i], END, 1}, {COUNT_DOWN, 1, 2}, {RETURN, END, END});
+        cycles_at(0);
+        assert_near(cost.loops[0].trips, BC_DEFAULT_TRIPS);
+    }
+}
+
 static void known_trips_ignore_the_assumption(void **state)
 {
     (void)state;
@@ -334,6 +345,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_unknown_bound_takes_the_assumed_value),
+        cmocka_unit_test(a_bound_may_outlive_a_call_or_come_from_one),
         cmocka_unit_test(known_trips_ignore_the_assumption),
         cmocka_unit_test(a_recurrence_crosses_blocks),
         cmocka_unit_test(both_sides_of_a_branch_in_a_loop_count),

@@ -111,7 +111,8 @@ def block_costs(ir: Path, llvm: str) -> list[int]:
 
 def call_kernels(options: argparse.Namespace, mode: str, library: Path, *under: str) -> list[str]:
     calls = "".join(" ".join([name, *words]) + "\n" for name, words in find_kernels().items())
-    return run(*under, options.build / "test/bin/time_kernel", mode, library, text=calls).splitlines()
+    timer = options.build / "test/bin/time_kernel"
+    return run(*under, timer, mode, library, text=calls).splitlines()
 
 
 def executed_instructions(options: argparse.Namespace, library: Path) -> Counter[str]:
@@ -119,7 +120,7 @@ def executed_instructions(options: argparse.Namespace, library: Path) -> Counter
     callgrind = ["--tool=callgrind", "--compress-strings=no", f"--callgrind-out-file={log}"]
     call_kernels(options, "once", library, "valgrind", *callgrind)
     counts: Counter[str] = Counter()
-    for name, rows in re.findall(r"^fn=(\w+)\n((?:[-+*\d]+ \d+\n)+)", log.read_text(), re.MULTILINE):
+    for name, rows in re.findall(r"\nfn=(\w+)((?:\n[-+*\d]+ \d+)+)", log.read_text()):
         counts[name] += sum(int(count) for count in rows.split()[1::2])
     return counts
 
@@ -152,7 +153,8 @@ def build_all(options: argparse.Namespace) -> None:
     results: list[Result] = []
     for build, (compiler, *flags) in BUILDS.items():
         stem = options.directory / build
-        command = [compiler.replace("clang", f"clang-{options.llvm}"), *flags, *COMMON_FLAGS, source]
+        program = compiler.replace("clang", f"clang-{options.llvm}")
+        command = [program, *flags, *COMMON_FLAGS, source]
         run(*command, "-c", "-o", stem.with_suffix(".o"))
         run("gcc", "-shared", stem.with_suffix(".o"), "-o", stem.with_suffix(".so"))
         counts = executed_instructions(options, stem.with_suffix(".so"))
@@ -211,7 +213,8 @@ def score(options: argparse.Namespace) -> None:
     tuning = [result for result in results if result.kernel not in held]
     sets = {"tuning": tuning}
     if options.details:
-        wrong = [r for pair in distinct_pairs(tuning) if cost(pair[0]) >= cost(pair[1]) for r in pair]
+        pairs = distinct_pairs(tuning)
+        wrong = [r for fast, slow in pairs if cost(fast) >= cost(slow) for r in (fast, slow)]
         for result in sorted(tuning, key=lambda result: result.kernel):
             print(
                 f"{result.kernel:22}{result.build:10}{result.cycles:12.1f}{cost(result):12.1f}"
