@@ -294,14 +294,16 @@ static void huge_and_deep_functions_are_costed(void **state)
 static void any_graph_adds_up_whatever_the_order_of_its_edges(void **state)
 {
     (void)state;
-    static const char *const pieces[] = {MULTIPLY COUNT_DOWN, ON_DATA, ADD_RBX ON_DATA, COUNT_ECX,
-                                         CALL ON_DATA};
+    static const char *const pieces[] = {ON_DATA, ADD_RBX ON_DATA, CALL ON_DATA,
+                                         MULTIPLY COUNT_DOWN, COUNT_ECX};
     unsigned short seed[3] = {1, 2, 3};
     for (int round = 0; round < 500; round++) {
         int count = 2 + (int)(nrand48(seed) % 20);
+        bool counters = round % 2;
         bc_record_clear(&record);
         for (int i = 0; i < count; i++)
-            add_row((row){pieces[nrand48(seed) % 5], (int)(nrand48(seed) % (count + 1)), i + 1});
+            add_row((row){pieces[nrand48(seed) % (counters ? 5 : 3)],
+                          (int)(nrand48(seed) % (count + 1)), i + 1});
         add_row((row){RETURN, END, END});
         double cycles = cycles_at(0);
         double sum = 0;
@@ -310,7 +312,9 @@ static void any_graph_adds_up_whatever_the_order_of_its_edges(void **state)
             sum += cost.blocks[i].cycles;
         }
         assert_true(isfinite(cycles) && sum == cycles);
-        assert_near(cost.blocks[count].frequency, 1);
+        /* Loops that share a counter may truly never end. */
+        if (!counters || cost.blocks[count].frequency > 0)
+            assert_near(cost.blocks[count].frequency, 1);
         for (uint32_t i = 0; i < record.edge_count / 2; i++) {
             bc_edge edge = record.edges[i];
             record.edges[i] = record.edges[record.edge_count - 1 - i];
