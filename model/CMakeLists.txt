@@ -9,7 +9,7 @@ target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_D
                            ${CMAKE_CURRENT_BINARY_DIR})
 
 target_compile_options(blockcost_objects PRIVATE -Wno-psabi)
-set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2")
+set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mtune=skylake")
 
 # block/shipped.c embeds each table that this list names.
 file(GLOB tables CONFIGURE_DEPENDS tables/*.table)

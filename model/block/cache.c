@@ -3,6 +3,10 @@
 
 #include "decoded.h"
 
+#include <sys/mman.h>
+
+enum { LARGE_CACHE = 4096, PAGE = 4096 };
+
 static ZyanStatus decode(const uint8_t *code, size_t size, bc_decoded *decoded)
 {
     ZydisDecoder decoder;
@@ -24,6 +28,19 @@ static bool keyed_by_sib(const bc_decoded *decoded)
     const ZydisDecodedOperand *memory = memory_operand(decoded);
     return decoded->head.mnemonic == ZYDIS_MNEMONIC_NOP || !memory ||
            memory->mem.type != ZYDIS_MEMOP_TYPE_MEM;
+}
+
+/* Whether the ModRM byte names just a base register, so that one entry can serve all seven. */
+static bool is_plain_base(unsigned modrm)
+{
+    return modrm < 0xc0 && (modrm & 7) != 4 && (modrm & 0xc7) != 5;
+}
+
+static bool names_plain_base(const bc_decoded *decoded)
+{
+    const ZydisDecodedInstruction *head = &decoded->head;
+    return head->attributes & ZYDIS_ATTRIB_HAS_MODRM && !keyed_by_sib(decoded) &&
+           is_plain_base((unsigned)head->raw.modrm.mod << 6 | head->raw.modrm.rm);
 }
 
 /* How many leading bytes decide the entry, or 0 if a trailing byte does too. */
@@ -60,60 +77,85 @@ static uint8_t displacement_scale(const bc_decoded *decoded, const uint8_t *code
 
 static uint8_t shift_for(unsigned bits)
 {
-    return (uint8_t)(bits < 32 ? 32 - bits : 0);
+    return (uint8_t)(bits && bits < 32 ? 32 - bits : 0);
 }
 
-/* The bits that extend the SIB byte's registers. All but REX store them inverted. */
-static void read_extensions(const ZydisDecodedInstruction *head, bc_layout *layout)
+/* The bits that extend the address's registers. All but REX store them inverted. */
+static unsigned extensions(const ZydisDecodedInstruction *head)
 {
-    bool base = head->raw.rex.B;
-    bool index = head->raw.rex.X;
-    if (head->encoding == ZYDIS_INSTRUCTION_ENCODING_VEX) {
-        base = !head->raw.vex.B;
-        index = !head->raw.vex.X;
-    } else if (head->encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX) {
-        base = !head->raw.evex.B;
-        index = !head->raw.evex.X;
-    } else if (head->encoding == ZYDIS_INSTRUCTION_ENCODING_XOP) {
-        base = !head->raw.xop.B;
-        index = !head->raw.xop.X;
+    switch (head->encoding) {
+    case ZYDIS_INSTRUCTION_ENCODING_VEX:
+        return (head->raw.vex.B | head->raw.vex.X << 1) ^ 3;
+    case ZYDIS_INSTRUCTION_ENCODING_EVEX:
+        return (head->raw.evex.B | head->raw.evex.X << 1) ^ 3;
+    case ZYDIS_INSTRUCTION_ENCODING_XOP:
+        return (head->raw.xop.B | head->raw.xop.X << 1) ^ 3;
+    default:
+        return head->raw.rex.B | head->raw.rex.X << 1;
     }
-    layout->rex_base = base ? 8 : 0;
-    layout->rex_index = index ? 8 : 0;
 }
 
-/* Makes the entry stand for every SIB byte. */
-static void leave_sib_open(const ZydisDecodedInstruction *head, bc_instruction *instruction,
-                           bc_layout *layout)
+static void fill_row(bc_address_parts *parts, unsigned row)
 {
-    read_extensions(head, layout);
-    layout->sib_offset = head->raw.sib.offset;
-    layout->displacement_offset = head->raw.sib.offset + 1;
-    layout->may_lack_base = head->raw.modrm.mod == 0;
-    instruction->index = BC_SLOT_NONE;
-    if (layout->may_lack_base && head->raw.disp.size) {
+    for (unsigned byte = 0; byte < 256; byte++) {
+        bool no_base = row & BC_ROW_MOD_0 && (byte & 7) == BC_SLOT_RBP;
+        unsigned index = (byte >> 3 & 7) | (row & BC_ROW_HIGH_INDEX ? 8 : 0);
+        bool indexed = row & BC_ROW_SIB && index != BC_SLOT_RSP;
+        parts[byte] = (bc_address_parts){
+            .base = no_base ? BC_SLOT_NONE : (byte & 7) | (row & BC_ROW_HIGH_BASE ? 8 : 0),
+            .index = indexed ? index : BC_SLOT_NONE,
+            .scale = indexed ? 1 << (byte >> 6) : 0,
+            .traits = (indexed ? BC_NO_BASE - 1 : 0) | (no_base ? BC_NO_BASE : 0)};
+    }
+}
+
+/* Makes the entry stand for every base register, and with a SIB byte for every index too. */
+static void open_address(bc_cache *cache, const ZydisDecodedInstruction *head,
+                         bc_instruction *instruction, bc_layout *layout)
+{
+    layout->address_offset = head->raw.modrm.offset;
+    layout->address_row = BC_ROW_MODRM | (extensions(head) & BC_ROW_HIGH_BASE);
+    if (head->attributes & ZYDIS_ATTRIB_HAS_SIB) {
+        layout->address_offset = head->raw.sib.offset;
+        layout->address_row =
+            BC_ROW_SIB | extensions(head) | (head->raw.modrm.mod ? 0 : BC_ROW_MOD_0);
+        layout->displacement_offset = head->raw.sib.offset + 1;
+    }
+    if (layout->address_row & BC_ROW_MOD_0 && head->raw.disp.size) {
         instruction->length -= 4;
-        layout->displacement_shift = 32;
+        layout->displacement_scale = 0;
         layout->immediate_offset -= head->raw.imm[0].size ? 4 : 0;
     }
+    instruction->base = instruction->index = instruction->scale = 0;
+    if (!cache->addresses[layout->address_row][1].base)
+        fill_row(cache->addresses[layout->address_row], layout->address_row);
 }
 
-static bc_layout find_layout(const bc_decoded *decoded, bc_instruction *instruction)
+static bc_layout find_layout(const bc_table *table, const bc_decoded *decoded, const uint8_t *code,
+                             bc_instruction *instruction)
 {
     const ZydisDecodedInstruction *head = &decoded->head;
-    bc_layout layout = {.displacement_offset = head->raw.disp.offset,
+    bc_layout layout = {.if_indexed = bc_indexed_traits(table, decoded, instruction),
+                        .displacement_offset = head->raw.disp.offset,
                         .displacement_shift = shift_for(head->raw.disp.size),
+                        .displacement_scale =
+                            head->raw.disp.size ? displacement_scale(decoded, code) : 0,
                         .immediate_offset = head->raw.imm[0].offset,
                         .immediate_shift = shift_for(head->raw.imm[0].size),
+                        .immediate_scale = head->raw.imm[0].size != 0,
                         .implied_displacement = (int8_t)instruction->displacement,
                         .implied_immediate = (int8_t)instruction->immediate};
     if (head->raw.imm[0].is_relative) {
         layout.displacement_offset = layout.immediate_offset;
         layout.displacement_shift = layout.immediate_shift;
-        layout.immediate_shift = 32;
+        layout.displacement_scale = 1;
+        layout.immediate_scale = 0;
     }
-    if (head->attributes & ZYDIS_ATTRIB_HAS_SIB && !keyed_by_sib(decoded))
-        leave_sib_open(head, instruction, &layout);
+    if (names_plain_base(decoded) ||
+        (head->attributes & ZYDIS_ATTRIB_HAS_SIB && !keyed_by_sib(decoded)))
+        open_address(table->cache, head, instruction, &layout);
+    else if (instruction->index != BC_SLOT_NONE)
+        instruction->flags |= layout.if_indexed;
     return layout;
 }
 
@@ -122,11 +164,16 @@ static void remember(bc_cache *cache, const uint8_t *key, size_t length, const b
 {
     if (cache->entry_count == BC_ENTRIES)
         return;
-    size_t index = (size_t)key[0] << 8 | (length > 1 ? key[1] : 0);
+    /* A cache that has grown this far will grow on, and large pages save it faults and TLB misses.
+     */
+    if (cache->entry_count == LARGE_CACHE)
+        madvise((char *)cache->links - (uintptr_t)cache->links % PAGE,
+                sizeof cache->links + sizeof cache->entries, MADV_HUGEPAGE);
+    size_t index = BC_ROOT + ((size_t)key[0] << 8 | (length > 1 ? key[1] : 0));
     for (size_t i = 2; i < length; i++) {
         uint32_t link = bc_link(cache, index);
         if (!link) {
-            size_t first = BC_ROOT_LINKS + cache->nodes * 256;
+            size_t first = BC_FIRST_NODE + cache->nodes * 256;
             if (first == BC_LINKS)
                 return;
             cache->nodes++;
@@ -144,8 +191,11 @@ static void remember(bc_cache *cache, const uint8_t *key, size_t length, const b
     entry->instruction.cached = (uint32_t)cache->entry_count + 1;
     cache->effects[cache->entry_count] = bc_effect_of(&decoded->head, decoded->operands);
     cache->entries[cache->entry_count++] = *entry;
-    for (size_t i = 0; i < (length > 1 ? 1 : 256); i++)
-        atomic_store_explicit(&cache->links[index + i], leaf, memory_order_release);
+    /* The root is indexed by a one-byte instruction's next byte too, whatever that is. */
+    size_t alike = length == 1 ? 256 : names_plain_base(decoded) ? 8 : 1;
+    for (size_t i = index & -alike; i < (index & -alike) + alike; i++)
+        if (alike != 8 || is_plain_base(i & 0xff))
+            atomic_store_explicit(&cache->links[i], leaf, memory_order_release);
 }
 
 bc_status bc_decode_entry(const bc_table *table, const uint8_t *code, size_t size, bc_entry *entry)
@@ -166,9 +216,7 @@ bc_status bc_decode_entry(const bc_table *table, const uint8_t *code, size_t siz
     bc_instruction instruction = {.form = bc_find_form(table, name, supported)};
     if (instruction.form) {
         bc_extract_features(table, &decoded, &instruction);
-        bc_layout layout = find_layout(&decoded, &instruction);
-        layout.displacement_scale = displacement_scale(&decoded, code);
-        layout.if_indexed = bc_indexed_traits(table, &decoded, &instruction);
+        bc_layout layout = find_layout(table, &decoded, code, &instruction);
         entry->instruction = instruction;
         entry->layout = layout;
         size_t length = key_length(&decoded);
@@ -188,10 +236,10 @@ bc_effect bc_cached_effect(const bc_table *table, const bc_instruction *instruct
         return bc_effect_of(&decoded.head, decoded.operands);
     }
     bc_effect effect = table->cache->effects[instruction->cached - 1];
-    if (table->cache->entries[instruction->cached - 1].layout.sib_offset) {
+    if (table->cache->entries[instruction->cached - 1].layout.address_row) {
         effect.base = instruction->base < BC_REGISTERS ? instruction->base : BC_OPERAND_NONE;
         effect.index = instruction->index < BC_REGISTERS ? instruction->index : BC_OPERAND_NONE;
-        effect.scale = instruction->index < BC_REGISTERS ? instruction->scale : 0;
+        effect.scale = instruction->scale;
     }
     return effect;
 }

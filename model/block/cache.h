@@ -11,17 +11,35 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* Where an instruction's variable fields lie. A field is read as 32 bits and keeps its low
- * `32 - shift` bits, so a shift of 32 means that there is none. */
+/* Where an instruction's variable fields lie. A field is read as 32 bits, of which it keeps the low
+ * `32 - shift`, and is then scaled: by 0 if there is no such field. */
 typedef struct bc_layout {
-    uint8_t sib_offset; /* 0 if there is no SIB byte to read */
-    uint8_t rex_base, rex_index;
+    uint8_t address_offset; /* of the ModRM or SIB byte that names the address's registers */
+    uint8_t address_row;    /* how to read that byte */
+    uint8_t if_indexed;     /* the traits that an index adds */
     uint8_t displacement_offset, displacement_shift, displacement_scale;
-    uint8_t immediate_offset, immediate_shift;
+    uint8_t immediate_offset, immediate_shift, immediate_scale;
     int8_t implied_displacement, implied_immediate;
-    bool may_lack_base; /* mod is 0: base 5 in the SIB byte then means a displacement instead */
-    uint8_t if_indexed; /* the traits that an index adds */
+    uint8_t unused;
 } bc_layout;
+
+/* What such a byte adds to an entry, whose own base, index and scale are then 0. */
+typedef struct bc_address_parts {
+    uint8_t base, index, scale;
+    uint8_t traits; /* a mask for `if_indexed`, and BC_NO_BASE */
+} bc_address_parts;
+
+/* Row 0 adds nothing. The other rows are numbered by these bits. */
+enum {
+    BC_ROW_HIGH_BASE = 1,
+    BC_ROW_HIGH_INDEX = 2,
+    BC_ROW_MOD_0 = 4,
+    BC_ROW_SIB = 8,
+    BC_ROW_MODRM = 2,
+    BC_ROWS = 16
+};
+/* Under mod 0, base 5 in a SIB byte means a 32-bit displacement instead. */
+enum { BC_NO_BASE = 0x80 };
 
 /* The layout lies over the fields that it is used to fill, which keeps an entry to one line. */
 typedef union bc_entry {
@@ -36,13 +54,20 @@ _Static_assert(sizeof(bc_entry) == 64 &&
                    offsetof(bc_instruction, taken) == sizeof(void *) + sizeof(bc_layout),
                "the layout must cover displacement, immediate and symbol");
 
-/* The root is indexed by two bytes and the other nodes by one. A link is 0 if unfilled, a node's
- * first index times 2, or a leaf: entry << 6 | length << 1 | 1. When either array is full,
- * further instructions go through Zydis each time. */
-enum { BC_ROOT_LINKS = 1 << 16, BC_LINKS = 1 << 22, BC_ENTRIES = 1 << 17, BC_PADDING = 24 };
+/* The root is indexed by two bytes and the other nodes by one. A link is 0 if unfilled (and so
+ * leads to the empty node before the root), a node's first index times 2, or a leaf: entry << 6 |
+ * length << 1 | 1. When either array is full, further instructions go through Zydis each time. */
+enum {
+    BC_ROOT = 256,
+    BC_FIRST_NODE = BC_ROOT + (1 << 16),
+    BC_LINKS = 1 << 22,
+    BC_ENTRIES = 1 << 17,
+    BC_PADDING = 24
+};
 
 typedef struct bc_cache {
     size_t nodes, entry_count;
+    bc_address_parts addresses[BC_ROWS][256];
     _Atomic uint32_t links[BC_LINKS];
     bc_entry entries[BC_ENTRIES];
     bc_effect effects[BC_ENTRIES];
@@ -62,10 +87,10 @@ static inline uint32_t bc_link(const bc_cache *cache, size_t index)
 
 static inline uint32_t bc_find_leaf(const bc_cache *cache, const uint8_t *code)
 {
-    uint32_t link = bc_link(cache, (size_t)code[0] << 8 | code[1]);
+    uint32_t link = bc_link(cache, BC_ROOT + ((size_t)code[0] << 8 | code[1]));
     /* Whether a third byte counts is a coin toss in real code, so this step has no branch. */
-    uint32_t inner = -(uint32_t)(link && !(link & 1));
-    link = (link & ~inner) | (bc_link(cache, ((link >> 1) + code[2]) & inner) & inner);
+    uint32_t leaf = -(link & 1);
+    link = (link & leaf) | bc_link(cache, ((link >> 1) + code[2]) & ~leaf);
     for (code += 3; !(link & 1) && link; code++)
         link = bc_link(cache, (link >> 1) + *code);
     return link;
@@ -75,40 +100,46 @@ static inline int32_t bc_read_field(const uint8_t *at, unsigned shift)
 {
     uint32_t bits;
     memcpy(&bits, at, sizeof bits);
-    return (int32_t)((int64_t)(int32_t)(uint32_t)((uint64_t)bits << shift) >> shift);
+    return (int32_t)(bits << shift) >> shift;
 }
 
 /* Returns how many bytes longer than its entry the instruction is. */
-static inline unsigned bc_complete(const bc_entry *entry, const uint8_t *code, bc_instruction *out)
+static inline unsigned bc_complete(const bc_cache *cache, const bc_entry *entry,
+                                   const uint8_t *code, bc_instruction *out)
 {
+    _Static_assert(offsetof(bc_instruction, scale) == offsetof(bc_instruction, base) + 2,
+                   "as in the parts");
+    typedef uint8_t half __attribute__((vector_size(32), may_alias, aligned(8)));
     const bc_layout *layout = &entry->layout;
-    unsigned sib = code[layout->sib_offset];
-    unsigned has_sib = -(unsigned)(layout->sib_offset != 0);
-    unsigned base =
-        (entry->instruction.base & ~has_sib) | (((sib & 7) | layout->rex_base) & has_sib);
-    unsigned named = (sib >> 3 & 7) | layout->rex_index;
-    unsigned has_index = has_sib & -(unsigned)(named != BC_SLOT_RSP);
-    unsigned index = (entry->instruction.index & ~has_index) | (named & has_index);
-    unsigned displacement_shift = layout->displacement_shift;
+    uint32_t parts;
+    uint32_t address;
+    memcpy(&parts, &cache->addresses[layout->address_row][code[layout->address_offset]],
+           sizeof parts);
+    memcpy(&address, (const char *)entry + offsetof(bc_instruction, base), sizeof address);
+    address |= parts & 0xffffff;
+    uint32_t flags = entry->instruction.flags | (parts >> 24 & layout->if_indexed);
+    int32_t displacement =
+        bc_read_field(code + layout->displacement_offset, layout->displacement_shift) *
+            layout->displacement_scale +
+        layout->implied_displacement;
     unsigned extra = 0;
-    if (__builtin_expect(layout->may_lack_base & ((sib & 7) == 5), 0)) {
-        base = BC_SLOT_NONE;
-        displacement_shift = 0;
+    if (__builtin_expect(parts >> 24 & BC_NO_BASE, 0)) {
+        displacement = bc_read_field(code + layout->displacement_offset, 0);
         extra = 4;
     }
-    *out = entry->instruction;
-    out->length += extra;
-    out->base = (uint8_t)base;
-    out->index = (uint8_t)index;
-    out->scale = (uint8_t)((entry->instruction.scale & ~has_sib) | (1U << (sib >> 6) & has_sib));
-    out->flags |= layout->if_indexed & -(unsigned)(index != BC_SLOT_NONE);
-    out->displacement = bc_read_field(code + layout->displacement_offset, displacement_shift) *
-                            layout->displacement_scale +
-                        layout->implied_displacement;
-    out->immediate =
-        bc_read_field(code + layout->immediate_offset + extra, layout->immediate_shift) +
+    int32_t immediate =
+        bc_read_field(code + layout->immediate_offset + extra, layout->immediate_shift) *
+            layout->immediate_scale +
         layout->implied_immediate;
+    ((half *)out)[0] = ((const half *)entry)[0];
+    ((half *)out)[1] = ((const half *)entry)[1];
+    memcpy((char *)out + offsetof(bc_instruction, base), &address, sizeof address);
+    out->flags = flags;
+    out->displacement = displacement;
+    out->immediate = immediate;
     out->symbol = 0;
+    if (__builtin_expect(extra, 0))
+        out->length += extra;
     return extra;
 }
 
@@ -141,7 +172,7 @@ static inline bc_status bc_decode_some(const bc_table *table, const uint8_t **co
             entry = &fresh;
             length = fresh.instruction.length;
         }
-        length += bc_complete(entry, at, &out[done]);
+        length += bc_complete(cache, entry, at, &out[done]);
         if (__builtin_expect(length > left || length > 15, 0)) {
             status = length > 15 ? BC_ERROR_INVALID : BC_ERROR_TRUNCATED;
             break;

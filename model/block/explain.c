@@ -20,8 +20,9 @@ typedef struct experiment {
 
 static float chain_length(const experiment *trial)
 {
-    bc_chains chains =
-        bc_find_chains(trial->core, &trial->analysis.survey, &trial->analysis.forwards);
+    bc_chains chains;
+    bc_find_chains(trial->core, &trial->analysis.survey, &trial->analysis.forwards, !trial->middle,
+                   &chains);
     return trial->middle ? chains.latency : chains.recurrence;
 }
 
@@ -114,8 +115,9 @@ static void explain_piece(const bc_table *table, const bc_instruction *instructi
         trial->instructions[i].form = &trial->forms[i];
     }
     bc_analyse(table, trial->instructions, count, options, trial->middle, &trial->analysis);
-    trial->length = trial->analysis.terms.values[BC_TERM_RECURRENCE];
-    bool traced = trial->length > 0 && options.model == BC_MODEL_FULL;
+    trial->length = chain_length(trial);
+    bool traced =
+        trial->length > 0 && options.mode != BC_MODE_ONCE && options.model == BC_MODEL_FULL;
     bc_forwards *forwards = &trial->analysis.forwards;
     for (size_t i = 0, next = 0; i < count; i++) {
         bc_forward *forward = next < forwards->count && forwards->list[next].load == i

@@ -114,6 +114,8 @@ static void fill_form(const bc_table *table, const char *name, bool supported, b
                                       [BC_WEIGHT_MERGE] = 1,
                                       [BC_WEIGHT_LINEAR] = 1}};
     form->unknown = !found || !supported;
+    form->scans_bits = strncmp(name, "bsf ", 4) == 0 || strncmp(name, "bsr ", 4) == 0;
+    form->multiplies = strncmp(name + (*name == 'i'), "mul ", 4) == 0;
     snprintf(form->name, sizeof form->name, "%s", name);
 }
 

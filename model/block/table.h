@@ -33,6 +33,7 @@ enum {
 typedef struct bc_form {
     _Alignas(64) float weights[BC_WEIGHTS];
     bool unknown;
+    bool scans_bits, multiplies; /* bsf or bsr; mul or imul */
     char name[BC_FORM_NAME_SIZE];
 } bc_form;
 
@@ -44,6 +45,21 @@ typedef struct bc_network {
     float second[BC_HIDDEN + 1][BC_HIDDEN2];
     float output[2][BC_HIDDEN2];
 } bc_network;
+
+/* The same in fixed point, with this many bits after the point. A row holds each unit's weights for
+ * two inputs. */
+enum { BC_WEIGHT_BITS = 12, BC_VALUE_BITS = 10 };
+
+typedef union bc_fixed_row {
+    _Alignas(32) int16_t weights[BC_HIDDEN][2];
+    int32_t biases[BC_HIDDEN];
+} bc_fixed_row;
+
+typedef struct bc_fixed_network {
+    bc_fixed_row first[BC_INPUTS / 2 + 1], second[BC_HIDDEN / 2 + 1];
+    _Alignas(32) int16_t output[BC_HIDDEN2];
+    float factor;
+} bc_fixed_network;
 
 enum { BC_TEXT_SIZE = 400, BC_NAME_SIZE = 32, BC_MAX_FORMS = 1 << 15, BC_TABLE_VERSION = 1 };
 
@@ -61,6 +77,7 @@ struct bc_table {
     struct bc_cache *cache;
     bc_form_set *forms;
     unsigned corrected_modes; /* a bit for each mode that the correction was trained on */
+    bc_fixed_network fixed;
     bc_network network;
 
     /* "name: weights" lines, sorted by name. A row is parsed when its form is first met. */
@@ -87,6 +104,8 @@ static inline float *bc_parameter(bc_parameters *parameters, size_t index)
 
 /* A table with default parameters and no rows, or NULL. */
 bc_table *bc_table_new(void);
+/* Brings `fixed` up to date with `network`. */
+void bc_fix_network(bc_table *table);
 /* The name under which a weight stands in a row, or "" for an unused resource. */
 const char *bc_weight_name(const bc_table *table, size_t weight);
 

@@ -141,7 +141,7 @@ typedef struct bc_instruction {
     bool taken;
     uint8_t length;
     /* The rest is the library's. */
-    uint8_t opcode_offset, scale, reads[5], base, index, access_size, writes[4];
+    uint8_t opcode_offset, reads[5], base, index, scale, access_size, writes[4];
     uint32_t flags;
     uint64_t read_set, write_set;
     uint8_t value, flow, width;

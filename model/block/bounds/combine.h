@@ -36,15 +36,17 @@ BC_INLINE void bc_analyse(const bc_table *table, const bc_instruction *instructi
     if (survey->flags & (BC_FLAG(BC_LOAD) | BC_FLAG(BC_STORE)))
         bc_memory_terms(core, survey, terms, &analysis->forwards);
     bc_penalty_terms(core, survey, &analysis->forwards, terms);
-    bc_chains chains = analysis->chains = bc_find_chains(core, survey, &analysis->forwards);
+    const bc_chains *chains = &analysis->chains;
+    bc_find_chains(core, survey, &analysis->forwards, options.mode != BC_MODE_ONCE && !middle,
+                   &analysis->chains);
     terms->values[BC_TERM_RECURRENCE] = middle && options.mode != BC_MODE_ONCE
-                                            ? chains.latency
-                                            : bc_max(chains.recurrence, syncs.chain);
+                                            ? chains->latency
+                                            : bc_max(chains->recurrence, syncs.chain);
     terms->values[BC_TERM_WINDOW] =
-        chains.latency * terms->values[BC_COLUMN_MICRO_OPS] / core->window;
-    terms->values[BC_TERM_WAITING] = chains.waiting * 4 / core->window;
-    terms->values[BC_TERM_SCALAR_CHAINS] = chains.own[0];
-    terms->values[BC_TERM_VECTOR_CHAINS] = chains.own[1];
+        chains->latency * terms->values[BC_COLUMN_MICRO_OPS] / core->window;
+    terms->values[BC_TERM_WAITING] = chains->waiting * 4 / core->window;
+    terms->values[BC_TERM_SCALAR_CHAINS] = chains->scalar;
+    terms->values[BC_TERM_VECTOR_CHAINS] = chains->vector;
 }
 
 static inline void bc_piece_terms(const bc_table *table, const bc_instruction *instructions,
@@ -91,10 +93,11 @@ BC_INLINE float bc_find_bounds(const bc_terms *terms, float bounds[BC_BOUND_COUN
 /* A chain runs through memory if it is shorter without the stores that feed loads. */
 static inline const char *bc_chain_cause(const bc_table *table, const bc_analysis *analysis)
 {
-    const bc_forwards none = {0};
-    if (!analysis->forwards.count ||
-        bc_find_chains(&table->parameters, &analysis->survey, &none).recurrence >=
-            analysis->chains.recurrence)
+    static const bc_forwards none;
+    bc_chains without;
+    bc_find_chains(&table->parameters, &analysis->survey, &none, true, &without);
+    if (without.recurrence >= analysis->terms.values[BC_TERM_RECURRENCE] ||
+        analysis->chains.recurrence == 0)
         return "chain through registers";
     return analysis->forwards.any_fail ? "chain through memory, with failed store forwarding"
                                        : "chain through memory";
@@ -114,6 +117,7 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
         [BC_TERM_DECODE] = "legacy decoders",
         [BC_TERM_TAKEN] = "taken branches",
         [BC_TERM_STORE_COMMIT] = "store commit",
+        [BC_TERM_RECURRENCE] = "chain through registers",
         [BC_TERM_FORWARD_STALLS] = "failed store forwarding",
         [BC_TERM_TRANSITIONS] = "SSE/AVX transition",
         [BC_TERM_PARTIAL_STORES] = "stores to part of a word",
@@ -122,7 +126,7 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
     uint64_t equal = 0;
     for (size_t group = 0; group <= BC_TERM_REPLAYS / BC_LANES; group++)
         equal |=
-            (uint64_t)bc_lanes_equal(((const bc_lanes *)analysis->terms.values)[group], largest)
+            (uint64_t)bc_lanes_above(((const bc_lanes *)analysis->terms.values)[group], largest)
             << group * BC_LANES;
     unsigned winners = 0;
     for (size_t bound = 0; bound < BC_BOUND_COUNT; bound++)
@@ -131,8 +135,9 @@ BC_INLINE void bc_name_bottleneck(const bc_table *table, const bc_analysis *anal
     cost->bottleneck = (bc_bound)(31 - __builtin_clz(winners | 1));
     equal &= bc_bound_terms[cost->bottleneck];
     size_t term = equal ? (size_t)__builtin_ctzll(equal) : BC_TERM_DISPATCH;
-    cost->cause = term < BC_EXECUTION_RESOURCES ? table->resources[term] : causes[term];
-    if (term == BC_TERM_RECURRENCE)
+    const char *names[] = {causes[term], table->resources[term % BC_EXECUTION_RESOURCES]};
+    cost->cause = names[term < BC_EXECUTION_RESOURCES];
+    if (analysis->forwards.count && term == BC_TERM_RECURRENCE)
         cost->cause = bc_chain_cause(table, analysis);
 }
 
@@ -143,11 +148,8 @@ static inline void bc_cost_piece(const bc_table *table, const bc_instruction *in
     bc_analyse(table, instructions, count, options, middle, &analysis);
     float largest = bc_find_bounds(&analysis.terms, cost->bounds);
     cost->cycles = largest;
-    if (table->corrected_modes >> options.mode & 1 && count < BC_PIECE) {
-        bc_activations state;
-        cost->cycles *=
-            bc_limit_correction(bc_correction(&table->network, &analysis.terms, largest, &state));
-    }
+    if (table->corrected_modes >> options.mode & 1 && !middle)
+        cost->cycles *= bc_correction(&table->fixed, &analysis.terms, largest);
     bc_name_bottleneck(table, &analysis, cost, largest);
     cost->latency = analysis.chains.latency;
     cost->mode = options.mode;

@@ -44,7 +44,12 @@ BC_INLINE bc_lanes bc_lanes_max(bc_lanes a, bc_lanes b)
 
 BC_INLINE bc_lanes bc_lanes_min(bc_lanes a, bc_lanes b)
 {
-    return -bc_lanes_max(-a, -b);
+#ifdef __AVX__
+    return _mm256_min_ps(a, b);
+#else
+    return __builtin_shufflevector(_mm_min_ps(BC_LOW(a), BC_LOW(b)),
+                                   _mm_min_ps(BC_HIGH(a), BC_HIGH(b)), 0, 1, 2, 3, 4, 5, 6, 7);
+#endif
 }
 
 BC_INLINE float bc_largest_lane(bc_lanes lanes)
@@ -61,12 +66,19 @@ BC_INLINE float bc_lane_sum(bc_lanes lanes)
     return two[0] + two[1];
 }
 
-/* A bit for each lane of `lanes` that equals `value`. */
-BC_INLINE unsigned bc_lanes_equal(bc_lanes lanes, float value)
+BC_INLINE unsigned bc_lane_bits(bc_lanes mask)
 {
-    __m128 wanted = _mm_set1_ps(value);
-    return (unsigned)(_mm_movemask_ps(_mm_cmpeq_ps(BC_LOW(lanes), wanted)) |
-                      _mm_movemask_ps(_mm_cmpeq_ps(BC_HIGH(lanes), wanted)) << 4);
+#ifdef __AVX__
+    return (unsigned)_mm256_movemask_ps(mask);
+#else
+    return (unsigned)(_mm_movemask_ps(BC_LOW(mask)) | _mm_movemask_ps(BC_HIGH(mask)) << 4);
+#endif
+}
+
+/* A bit for each lane that is `least` or more. */
+BC_INLINE unsigned bc_lanes_above(bc_lanes lanes, float least)
+{
+    return bc_lane_bits(lanes - least) ^ 0xff;
 }
 
 #endif

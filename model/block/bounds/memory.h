@@ -22,23 +22,19 @@ typedef struct bc_forwards {
     bc_forward list[BC_LINKS_KEPT];
 } bc_forwards;
 
-BC_INLINE bool bc_overlaps(uint64_t offset, const bc_access *load, const bc_access *store)
+BC_INLINE bool bc_overlaps(uint32_t offset, const bc_access *load, const bc_access *store)
 {
-    return offset + load->size - 1 < (uint64_t)load->size + store->size - 1;
+    return offset + load->size - 1 < (uint32_t)load->size + store->size - 1;
 }
 
 /* How many iterations before the load the store last wrote any of its bytes, from `least` up;
  * -1 if it did not. `*offset` is then the load's place within the store. */
 BC_INLINE int bc_iterations_back(const bc_access *load, const bc_access *store, int least,
-                                 uint64_t *offset)
+                                 uint32_t *offset)
 {
-    enum { REACH = (BC_FARTHEST_ITERATION + 1) * 2 * BC_LINE };
-    uint64_t apart = load->address - store->address;
-    if (apart + REACH > 2 * (uint64_t)REACH)
-        return -1;
     int most = store->stride != load->stride ? 0 : store->stride ? BC_FARTHEST_ITERATION : least;
     for (int back = least; back <= most; back++) {
-        *offset = apart + (uint64_t)store->stride * (uint64_t)back;
+        *offset = load->address - store->address + (uint32_t)store->stride * (uint32_t)back;
         if (bc_overlaps(*offset, load, store))
             return back;
     }
@@ -58,7 +54,7 @@ BC_INLINE bool bc_is_renamed(const bc_parameters *core, bc_mode mode, const bc_i
 
 BC_INLINE float bc_forward_latency(const bc_parameters *core, bc_mode mode,
                                    const bc_instruction *load, const bc_instruction *store,
-                                   uint64_t offset)
+                                   uint32_t offset)
 {
     if ((load->flags | store->flags) & BC_FLAG(BC_VECTOR))
         return core->vector_forward_latency;
@@ -69,29 +65,29 @@ BC_INLINE float bc_forward_latency(const bc_parameters *core, bc_mode mode,
     return load->access_size < 4 ? core->narrow_forward_latency : core->forward_latency;
 }
 
-/* Links a load to the last store that wrote any of its bytes. `stores` indexes the accesses, and
- * `earlier` of them precede the load. */
-BC_INLINE void bc_link_load(const bc_parameters *core, const bc_survey *survey,
-                            const bc_access *load, const bc_access *const *stores, size_t count,
-                            size_t earlier, bc_forwards *forwards)
+/* Links a load to the last store that wrote any of its bytes. */
+static inline void bc_link_load(const bc_parameters *core, const bc_survey *survey,
+                                const bc_access *load, const bc_accesses *accesses,
+                                bc_forwards *forwards)
 {
     const bc_access *found = NULL;
-    uint64_t found_offset = 0;
+    uint32_t found_offset = 0;
     int nearest = survey->options.mode == BC_MODE_ONCE ? 1 : BC_FARTHEST_ITERATION + 1;
-    size_t at = earlier;
-    for (size_t seen = 0; seen < count && seen < BC_STORE_QUEUE; seen++) {
-        at = (at ? at : count) - 1;
-        uint64_t offset = 0;
-        int back = bc_iterations_back(load, stores[at], at >= earlier, &offset);
-        if (back >= 0 && (back < nearest || (back == nearest && found && stores[at] > found))) {
-            found = stores[at];
+    size_t at = load->stores_before;
+    for (size_t seen = 0; seen < accesses->store_count && seen < BC_STORE_QUEUE; seen++) {
+        at = (at ? at : accesses->store_count) - 1;
+        const bc_access *store = &accesses->stores[at];
+        uint32_t offset = 0;
+        int back = bc_iterations_back(load, store, at >= load->stores_before, &offset);
+        if (back >= 0 && (back < nearest || (back == nearest && found && store > found))) {
+            found = store;
             found_offset = offset;
             nearest = back;
         }
     }
     if (!found)
         return;
-    bool fails = load->size > found->size || found_offset > (uint64_t)(found->size - load->size);
+    bool fails = load->size > found->size || found_offset > (uint32_t)(found->size - load->size);
     /* A store from several iterations back has reached the cache, or nearly. */
     fails &= nearest <= 2;
     forwards->any_fail |= fails;
@@ -103,63 +99,81 @@ BC_INLINE void bc_link_load(const bc_parameters *core, const bc_survey *survey,
                                    &survey->instructions[found->instruction], found_offset)};
 }
 
+/* A bit for each 4-byte word that the access touches, modulo 64. One
+ * that moves by a small stride may touch any. */
+BC_INLINE uint64_t bc_footprint(const bc_access *access)
+{
+    enum { SMALL_STRIDE = 4096 };
+    uint64_t words = (2ULL << (((access->address & 3) + access->size - 1) >> 2)) - 1;
+    unsigned first = access->address >> 2 & 63;
+    bool sweeps = access->stride && (uint32_t)access->stride + SMALL_STRIDE < 2 * SMALL_STRIDE;
+    return words << first | words >> (-first & 63) | -(uint64_t)sweeps;
+}
+
+BC_INLINE void bc_find_forwards(const bc_parameters *core, const bc_survey *survey,
+                                const bc_accesses *accesses, bc_forwards *forwards)
+{
+    uint64_t stored = 0;
+    for (size_t i = 0; i < accesses->store_count; i++)
+        stored |= bc_footprint(&accesses->stores[i]);
+    for (size_t i = 0; i < accesses->load_count; i++)
+        if (bc_footprint(&accesses->loads[i]) & stored && forwards->count < BC_LINKS_KEPT)
+            bc_link_load(core, survey, &accesses->loads[i], accesses, forwards);
+}
+
 /* Before Haswell, a line's eight 8-byte banks each serve one line in a cycle. Counts the loads that
  * collide with the one before. Unrelated bases, whose banks are not known, do not. */
-static inline float bc_bank_conflicts(const bc_accesses *accesses)
+static inline float bc_bank_conflicts(const bc_access *loads, size_t count)
 {
-    enum { RELATED = 1 << 28 };
-    const bc_access *previous = NULL;
+    enum { RELATED = 1 << 26 };
     float conflicts = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        conflicts = 0;
-        for (const bc_access *load = accesses->list; load < accesses->list + accesses->count;
-             load++) {
-            if (!load->loads)
-                continue;
-            uint64_t differ = previous ? load->address ^ previous->address : 0;
-            if (differ >= BC_LINE && differ < RELATED && !load->aligned)
-                conflicts +=
-                    (load->stride - previous->stride) % BC_LINE ? 0.125f : (float)!(differ & 0x38);
-            previous = load;
-        }
+    for (size_t i = 0; i < count; i++) {
+        const bc_access *previous = &loads[(i ? i : count) - 1];
+        uint32_t differ = loads[i].address ^ previous->address;
+        if (differ >= BC_LINE && differ < RELATED && !loads[i].aligned)
+            conflicts += (loads[i].stride ^ previous->stride) & (BC_LINE - 1)
+                             ? 0.125f
+                             : (float)!(differ & 0x38);
     }
     return conflicts;
+}
+
+BC_INLINE void bc_load_terms(const bc_parameters *core, const bc_accesses *accesses,
+                             bc_terms *terms)
+{
+    uint32_t splits = 0;
+    for (size_t i = 0; i < accesses->load_count; i++)
+        splits += bc_splits(&accesses->loads[i], BC_LINE);
+    float *values = terms->values;
+    if (core->bank_conflict > 0)
+        values[BC_TERM_BANKS] =
+            bc_bank_conflicts(accesses->loads, accesses->load_count) * core->bank_conflict;
+    values[BC_COLUMN_LOAD] +=
+        (float)(int)splits / BC_LINE * core->split_load + values[BC_TERM_BANKS];
 }
 
 BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *survey, bc_terms *terms,
                                bc_forwards *forwards)
 {
-    float *values = terms->values;
-    bc_accesses accesses;
-    bc_find_addresses(survey, &accesses);
-    const bc_access *stores[BC_PIECE + 1];
-    size_t store_count = 0;
-    float split_loads = 0;
-
-    unsigned moving = 0;
-    for (const bc_access *access = accesses.list; access < accesses.list + accesses.count;
-         access++) {
-        stores[store_count] = access;
-        store_count += access->stores;
-        moving += access->stride != 0;
-        split_loads += bc_split_share(access, BC_LINE) * (float)access->loads;
-    }
-    if (core->bank_conflict > 0)
-        values[BC_TERM_BANKS] = bc_bank_conflicts(&accesses) * core->bank_conflict;
-    values[BC_COLUMN_LOAD] += split_loads * core->split_load + values[BC_TERM_BANKS];
-    values[BC_COLUMN_ADDRESS] += values[BC_TERM_TRAITS + BC_INDEXED_STORE] * core->indexed_store;
-
-    values[BC_TERM_MOVING] = (float)moving;
-    if (!store_count)
+    /* Most blocks only load, from aligned offsets, and then no address matters. */
+    bool odd_loads =
+        survey->misaligned || core->bank_conflict > 0 ||
+        (survey->options.alias == BC_ALIAS_BHIVE && survey->flags & BC_FLAG(BC_RELATIVE));
+    bool stores = survey->flags & BC_FLAG(BC_STORE);
+    if (!stores && !odd_loads)
         return;
-    bc_store_terms(core, stores, store_count, terms);
-    size_t earlier = 0;
-    for (size_t i = 0; i < accesses.count && forwards->count < BC_LINKS_KEPT; i++) {
-        if (accesses.list[i].loads)
-            bc_link_load(core, survey, &accesses.list[i], stores, store_count, earlier, forwards);
-        earlier += accesses.list[i].stores;
-    }
-    values[BC_TERM_FORWARDS] = (float)forwards->count;
+    bc_accesses accesses;
+    bc_find_accesses(survey, &accesses);
+    if (odd_loads)
+        bc_load_terms(core, &accesses, terms);
+    if (!accesses.store_count)
+        return;
+    bc_store_terms(core, accesses.stores, accesses.store_count, terms);
+    bc_find_forwards(core, survey, &accesses, forwards);
+    if (core->indexed_store > 0)
+        terms->values[BC_COLUMN_ADDRESS] +=
+            (float)survey->traits[BC_INDEXED_STORE] * core->indexed_store;
+    terms->values[BC_TERM_FORWARDS] = (float)(int)forwards->count;
 }
 
 #endif

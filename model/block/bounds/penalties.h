@@ -54,13 +54,12 @@ static inline unsigned bc_flag_replays(const bc_survey *survey)
         replays = 0;
         for (size_t i = 0; i < survey->count; i++) {
             const bc_instruction *instruction = &survey->instructions[i];
-            const char *name = instruction->form->name;
-            bool scans = strncmp(name, "bsf", 3) == 0 || strncmp(name, "bsr", 3) == 0;
-            bool replayed = stale & (scans ? all_flags : instruction->read_set);
+            bool replayed =
+                stale & (instruction->form->scans_bits ? all_flags : instruction->read_set);
             replays += replayed;
             /* A multiplication leaves the flags that it does not define as they were. */
-            uint64_t fresh =
-                instruction->write_set & ~(strstr(name, "mul ") ? BC_SLOT_BIT(BC_SLOT_FLAGS) : 0);
+            uint64_t fresh = instruction->write_set &
+                             ~(instruction->form->multiplies ? BC_SLOT_BIT(BC_SLOT_FLAGS) : 0);
             stale = replayed ? 0 : stale & ~fresh;
             if (bc_has(instruction, BC_SHIFTS_BY_CL) && !(unaligned & BC_SLOT_BIT(BC_SLOT_RCX)))
                 stale |= instruction->write_set & all_flags;

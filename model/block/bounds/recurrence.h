@@ -26,8 +26,8 @@ typedef struct bc_graph {
 typedef struct bc_chains {
     float recurrence;
     float latency;
-    float waiting; /* the sum of the instructions' start times */
-    float own[2];  /* the sums of the scalar and of the vector nodes' paths to themselves */
+    float waiting;        /* the sum of the instructions' start times */
+    float scalar, vector; /* the sums of such nodes' paths to themselves */
 } bc_chains;
 
 BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
@@ -36,11 +36,11 @@ BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
     graph->ends[graph->nodes++] = (uint8_t)end;
 }
 
-BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bc_graph *graph)
+BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bool repeats, bc_graph *graph)
 {
     size_t unused = BC_REGISTER_SLOTS;
     for (const bc_forward *link = forwards->list; link < forwards->list + forwards->count; link++) {
-        if (graph->nodes + link->iterations > BC_NODES)
+        if (graph->nodes + link->iterations > (repeats ? BC_NODES : 1))
             continue;
         if (graph->delays[link->store].stores_to == BC_SLOT_SINK)
             graph->delays[link->store].stores_to = (uint8_t)unused++;
@@ -57,20 +57,18 @@ BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bc_graph *graph)
 BC_INLINE void bc_start_times(const bc_survey *survey, const bc_graph *graph, size_t first,
                               bc_lanes *times)
 {
-    static const float one_lane[2 * BC_LANES - 1] = {
-        BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, 0,
-        BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER, BC_NEVER};
-    bc_lanes input = bc_all(BC_NEVER);
-    input[0] = first ? BC_NEVER : 0;
-    times[BC_SLOT_NONE] = input;
-    for (uint64_t rest = survey->live_in; rest; rest &= rest - 1)
-        times[__builtin_ctzll(rest)] = input;
-    for (size_t node = 1; node < graph->nodes; node++) {
-        bc_lanes own = input;
-        if (node - first < BC_LANES)
-            memcpy(&own, one_lane + BC_LANES - 1 - (node - first), sizeof own);
-        times[graph->starts[node]] = bc_lanes_max(own, input);
-    }
+    const bc_lanes numbers = {0, 1, 2, 3, 4, 5, 6, 7};
+    bc_lane_mask never = (bc_lane_mask)bc_all(BC_NEVER);
+    bc_lane_mask input = never & (numbers != bc_all(-(float)(int)first));
+    /* Filling all the integer registers costs less than asking which are read. */
+    for (size_t slot = 0; slot < BC_SLOT_VECTOR; slot++)
+        times[slot] = (bc_lanes)input;
+    times[BC_SLOT_CARRY] = times[BC_SLOT_FLAGS] = times[BC_SLOT_NONE] = (bc_lanes)input;
+    for (uint64_t rest = survey->live_in >> BC_SLOT_VECTOR; rest; rest &= rest - 1)
+        times[BC_SLOT_VECTOR + __builtin_ctzll(rest)] = (bc_lanes)input;
+    bc_lanes lane = bc_all(1 - (float)(int)first);
+    for (size_t node = 1; node < graph->nodes; node++, lane += 1)
+        times[graph->starts[node]] = (bc_lanes)(input & (numbers != lane));
 }
 
 /* From the address registers to the loaded data, by bc_load_kind. A plain store passes its data
@@ -165,43 +163,72 @@ BC_INLINE float bc_heaviest_cycle(const bc_lanes *paths, size_t nodes, size_t ti
     return bc_largest_lane(heaviest);
 }
 
-static inline bc_chains bc_find_chains(const bc_parameters *core, const bc_survey *survey,
-                                       const bc_forwards *forwards)
+/* Most chains lead from a node straight back to itself. A longer cycle needs two nodes that each
+ * have paths both from and to others, and only then is the search worth its time. */
+BC_INLINE void bc_find_cycles(const bc_graph *graph, const bc_lanes *paths, size_t tiles,
+                              bc_chains *chains)
+{
+    uint64_t fed = 0;
+    uint64_t feeding = 0;
+    float scalar = 0;
+    float vector = 0;
+    for (size_t node = 1; node < graph->nodes; node++) {
+        uint64_t from = 0;
+        for (size_t tile = 0; tile < tiles; tile++)
+            from |= (uint64_t)bc_lanes_above(paths[node * tiles + tile], BC_NEVER / 2)
+                    << tile * BC_LANES;
+        from &= ~(1ULL << node | 1);
+        feeding |= from;
+        fed |= (uint64_t)(from != 0) << node;
+        float own = bc_max(((const float *)&paths[node * tiles])[node], 0);
+        float is_vector =
+            (float)((unsigned)graph->ends[node] - BC_SLOT_VECTOR < BC_SLOT_CARRY - BC_SLOT_VECTOR);
+        chains->recurrence = bc_max(chains->recurrence, own);
+        vector += own * is_vector;
+        scalar += own - own * is_vector;
+    }
+    chains->scalar = scalar;
+    chains->vector = vector;
+    uint64_t both = fed & feeding;
+    if (both & (both - 1))
+        chains->recurrence = bc_heaviest_cycle(paths, graph->nodes, tiles);
+}
+
+BC_INLINE void bc_follow_tiles(const bc_parameters *core, const bc_survey *survey,
+                               const bc_graph *graph, bool delayed, size_t tiles, bc_chains *chains)
+{
+    bc_lanes times[BC_SLOTS];
+    bc_lanes paths[BC_NODES * BC_TILES];
+    /* The tile that holds lane 0 comes last, and leaves its latency. */
+    for (size_t tile = tiles; tile--;) {
+        bc_start_times(survey, graph, tile * BC_LANES, times);
+        bc_follow_paths(core, survey, graph->delays, delayed, times, chains);
+        for (size_t node = 1; node < graph->nodes; node++)
+            paths[node * tiles + tile] = times[graph->ends[node]];
+    }
+    bc_find_cycles(graph, paths, tiles, chains);
+}
+
+/* Without `repeats`, nothing is carried and only the latency is found. */
+static inline void bc_find_chains(const bc_parameters *core, const bc_survey *survey,
+                                  const bc_forwards *forwards, bool repeats, bc_chains *chains)
 {
     bc_graph graph;
     graph.nodes = 1;
-    uint64_t carried = survey->options.mode == BC_MODE_ONCE ? 0 : survey->live_in & survey->written;
-    for (; carried; carried &= carried - 1)
-        bc_add_node(&graph, (size_t)__builtin_ctzll(carried), (size_t)__builtin_ctzll(carried));
+    for (uint64_t rest = repeats ? survey->live_in & survey->written : 0; rest; rest &= rest - 1)
+        bc_add_node(&graph, (size_t)__builtin_ctzll(rest), (size_t)__builtin_ctzll(rest));
+    chains->recurrence = 0;
     bool by_producers = bc_producers_matter(core, survey);
-    bool delayed = by_producers || forwards->count;
-    for (size_t i = 0; delayed && i < survey->count; i++)
+    if (!(by_producers | (forwards->count != 0) | (graph.nodes > BC_LANES))) {
+        bc_follow_tiles(core, survey, &graph, false, 1, chains);
+        return;
+    }
+    for (size_t i = 0; i < survey->count; i++)
         graph.delays[i] = (bc_delays){.loads_from = BC_SLOT_NONE, .stores_to = BC_SLOT_SINK};
     if (by_producers)
         bc_producer_delays(core, survey, graph.delays);
-    bc_add_forwards(forwards, &graph);
-
-    bc_chains chains = {0};
-    bc_lanes times[BC_SLOTS];
-    bc_lanes paths[BC_NODES * BC_TILES];
-    size_t tiles = (graph.nodes + BC_LANES - 1) / BC_LANES;
-    /* The tile that holds lane 0 comes last, and leaves its latency. */
-    for (size_t tile = tiles; tile--;) {
-        bc_start_times(survey, &graph, tile * BC_LANES, times);
-        if (delayed)
-            bc_follow_paths(core, survey, graph.delays, true, times, &chains);
-        else
-            bc_follow_paths(core, survey, graph.delays, false, times, &chains);
-        for (size_t node = 1; node < graph.nodes; node++)
-            paths[node * tiles + tile] = times[graph.ends[node]];
-    }
-    for (size_t node = 1; node < graph.nodes; node++)
-        chains.own[graph.ends[node] >= BC_SLOT_VECTOR && graph.ends[node] < BC_SLOT_CARRY] +=
-            bc_max(0, ((const float *)&paths[node * tiles])[node]);
-    if (graph.nodes > 1)
-        chains.recurrence = tiles == 1 ? bc_heaviest_cycle(paths, graph.nodes, 1)
-                                       : bc_heaviest_cycle(paths, graph.nodes, tiles);
-    return chains;
+    bc_add_forwards(forwards, repeats, &graph);
+    bc_follow_tiles(core, survey, &graph, true, (graph.nodes + BC_LANES - 1) / BC_LANES, chains);
 }
 
 #endif

@@ -6,30 +6,32 @@
 
 enum { BC_LINE = 64, BC_STORE_QUEUE = 64 };
 
-/* How often an access crosses a multiple of `unit` bytes. A moving one meets every offset that its
- * stride allows. */
-BC_INLINE float bc_split_share(const bc_access *access, unsigned unit)
+/* For how many of `unit` iterations an access crosses a multiple of `unit` bytes. A moving one
+ * meets every offset that its stride allows. */
+BC_INLINE uint32_t bc_splits(const bc_access *access, uint32_t unit)
 {
-    unsigned step = (unsigned)access->stride | unit;
+    uint32_t step = (uint32_t)access->stride | unit;
     step &= -step;
-    unsigned reach = ((unsigned)access->address & (step - 1)) + access->size - 1;
-    return (float)(int)(reach & -step & -(unsigned)!access->aligned) / (float)(int)unit;
+    uint32_t reach = (access->address & (step - 1)) + access->size - 1;
+    return reach & -step & -(uint32_t)!access->aligned;
 }
 
 /* Stores commit in order, and a run of them to one line (on Zen, half a line) goes together.
- * Returns the number of runs in an iteration. */
-BC_INLINE float bc_store_runs(const bc_access *const *stores, size_t count, unsigned unit)
+ * Returns the number of runs in `unit` iterations. */
+BC_INLINE uint32_t bc_store_runs(const bc_access *stores, size_t count, uint32_t unit,
+                                 uint32_t *low_bits)
 {
-    uint64_t previous = stores[count - 1]->address - (uint64_t)stores[count - 1]->stride;
-    float runs = 0;
-    for (size_t i = 0; i < count; previous = stores[i++]->address) {
-        uint64_t address = stores[i]->address;
-        uint64_t apart = address > previous ? address - previous : previous - address;
-        float split = bc_split_share(stores[i], unit);
-        float moves_on = stores[i]->stride % unit
-                             ? (float)(int)(apart < unit ? apart : unit) / (float)(int)unit
-                             : (float)((address ^ previous) >= unit);
-        runs += bc_max(moves_on, split) + split;
+    uint32_t previous = stores[count - 1].address - (uint32_t)stores[count - 1].stride;
+    uint32_t runs = 0;
+    for (const bc_access *store = stores; store < stores + count; previous = store++->address) {
+        int32_t difference = (int32_t)(store->address - previous);
+        uint32_t apart = bc_pick(difference < 0, -(uint32_t)difference, (uint32_t)difference);
+        uint32_t splits = bc_splits(store, unit);
+        uint32_t moves_on =
+            bc_pick((uint32_t)store->stride & (unit - 1), apart < unit ? apart : unit,
+                    unit * ((store->address ^ previous) >= unit));
+        runs += (moves_on > splits ? moves_on : splits) + splits;
+        *low_bits |= (store->address & -(uint32_t)!store->aligned) | store->size;
     }
     return runs;
 }
@@ -45,19 +47,18 @@ BC_INLINE uint32_t bc_partial_words(uint32_t bytes)
 /* Zen's cache protects whole 4-byte words, so a run that writes part of one must read it first,
  * and waits for the last such run to that word. Returns the most waits on one word in an
  * iteration. */
-static inline float bc_partial_store_waits(const bc_access *const *stores, size_t count)
+static inline float bc_partial_store_waits(const bc_access *stores, size_t count)
 {
     enum { UNIT = 32 };
     struct {
-        uint64_t unit;
-        uint32_t bytes;
-        int64_t stride;
+        uint32_t unit, bytes;
+        int32_t stride;
     } runs[BC_STORE_QUEUE];
     size_t used = 0;
     for (size_t i = 0; i < count && i < BC_STORE_QUEUE; i++) {
-        const bc_access *store = stores[i];
-        uint64_t address =
-            store->aligned ? store->address & -(uint64_t)store->size : store->address;
+        const bc_access *store = &stores[i];
+        uint32_t address =
+            store->aligned ? store->address & -(uint32_t)store->size : store->address;
         uint64_t bytes = store->size < UNIT ? (1ULL << store->size) - 1 : ~0ULL;
         if (!used || runs[used - 1].unit != address / UNIT)
             runs[used++] = (__typeof__(*runs)){address / UNIT, 0, store->stride};
@@ -68,7 +69,7 @@ static inline float bc_partial_store_waits(const bc_access *const *stores, size_
     float most = 0;
     for (size_t i = 0; used > 1 && i < used; i++) {
         uint32_t words = bc_partial_words(runs[i].bytes);
-        int64_t stride = runs[i].stride;
+        int32_t stride = runs[i].stride;
         if (!words || stride <= -4 || stride >= 4)
             continue;
         /* A moving store starts on a new word now and then. */
@@ -81,16 +82,16 @@ static inline float bc_partial_store_waits(const bc_access *const *stores, size_
     return most;
 }
 
-BC_INLINE void bc_store_terms(const bc_parameters *core, const bc_access *const *stores,
-                              size_t count, bc_terms *terms)
+BC_INLINE void bc_store_terms(const bc_parameters *core, const bc_access *stores, size_t count,
+                              bc_terms *terms)
 {
-    float runs = core->narrow_commit != 0 ? bc_store_runs(stores, count, BC_LINE / 2)
-                                          : bc_store_runs(stores, count, BC_LINE);
+    bool narrow = core->narrow_commit != 0;
+    uint32_t low_bits = 0;
+    float runs =
+        (float)(int)(bc_store_runs(stores, count, BC_LINE >> narrow, &low_bits) << narrow) /
+        BC_LINE;
     terms->values[BC_TERM_STORE_COMMIT] = runs * core->store_commit;
-    uint64_t odd = 0;
-    for (size_t i = 0; i < count; i++)
-        odd |= (stores[i]->aligned ? 0 : stores[i]->address) | stores[i]->size;
-    if (odd & 3 && count > 1 && core->partial_store > 0)
+    if (low_bits & 3 && count > 1 && core->partial_store > 0)
         terms->values[BC_TERM_PARTIAL_STORES] =
             bc_partial_store_waits(stores, count) * core->partial_store;
 }

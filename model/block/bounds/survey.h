@@ -15,7 +15,8 @@ typedef struct bc_survey {
     bc_counts traits;
     uint32_t flags; /* of any instruction */
     uint32_t bytes;
-    uint32_t taken; /* branches */
+    bool misaligned; /* some offset is no multiple of its size */
+    uint32_t taken;  /* branches */
     uint64_t live_in, written, addressing;
 } bc_survey;
 
@@ -59,13 +60,17 @@ BC_INLINE void bc_survey_block(bc_survey *survey, bc_terms *terms)
     uint64_t addressing = 0;
     uint32_t flags = 0;
     uint32_t bytes = 0;
+    uint32_t misaligned = 0;
     for (size_t i = 0; i < survey->count; i++) {
         const bc_instruction *instruction = &survey->instructions[i];
         for (size_t group = 0; group < GROUPS; group++)
             sums[group] += ((const bc_lanes *)instruction->form->weights)[group];
         traits -= (bc_counts)((trait_bits & (uint16_t)instruction->flags) == trait_bits);
         uint64_t address = BC_SLOT_BIT(instruction->base) | BC_SLOT_BIT(instruction->index);
-        addressing |= address & -(uint64_t)(instruction->access_size != 0);
+        uint64_t accesses = -(uint64_t)(instruction->access_size != 0);
+        addressing |= address & accesses;
+        misaligned |= (uint32_t)instruction->displacement & (instruction->access_size - 1) &
+                      (uint32_t)accesses;
         live_in |= (instruction->read_set | address) & ~written;
         written |= instruction->write_set;
         flags |= instruction->flags;
@@ -77,6 +82,7 @@ BC_INLINE void bc_survey_block(bc_survey *survey, bc_terms *terms)
     survey->addressing = addressing & BC_REAL_SLOTS;
     survey->flags = flags;
     survey->bytes = bytes;
+    survey->misaligned = misaligned;
     survey->taken = traits[BC_TAKEN];
 
     bc_lanes *values = (bc_lanes *)terms->values;
@@ -91,8 +97,9 @@ BC_INLINE void bc_survey_block(bc_survey *survey, bc_terms *terms)
             __builtin_shufflevector(traits, traits, 8, 9, 10, 11, 12, 13, 14, 15), bc_lane_mask),
         bc_lanes);
     values[GROUPS + 2] = values[GROUPS + 3] = bc_all(0);
-    terms->values[BC_TERM_BANKS] = terms->values[BC_TERM_MOVING] = 0;
-    terms->values[BC_TERM_INSTRUCTIONS] = (float)survey->count / 4;
+    terms->values[BC_TERM_BANKS] = 0;
+    terms->values[BC_TERM_MOVING] = (float)((addressing & written & live_in & BC_REAL_SLOTS) != 0);
+    terms->values[BC_TERM_INSTRUCTIONS] = (float)(int)survey->count / 4;
     terms->values[BC_TERM_BYTES] = (float)bytes / 16;
     if (flags >> BC_BRANCH_KIND & 7)
         bc_survey_branches(survey, terms);

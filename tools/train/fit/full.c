@@ -154,7 +154,7 @@ static void add_parameter_slope(fitter *fit)
 static float learn_correction(fitter *fit, const bc_terms *terms, float largest, float measured,
                               float hints[BC_HINTS])
 {
-    bc_activations state;
+    activations state;
     float free_factor = network_forward(&fit->table->network, terms, largest, &state);
     float factor = bc_limit_correction(free_factor);
     float slope = loss_slope(largest * factor, measured);

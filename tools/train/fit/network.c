@@ -34,12 +34,6 @@ void network_start(bc_network *network, uint64_t *random)
             network->second[i][unit] = uniform(random, 0.35f) + (i == BC_HIDDEN ? 0.3f : 0);
 }
 
-WIDEST_VECTORS float network_forward(const bc_network *network, const bc_terms *terms,
-                                     float largest, bc_activations *state)
-{
-    return bc_correction(network, terms, largest, state);
-}
-
 BC_INLINE void add_scaled(float *sums, const float *values, float factor, size_t count)
 {
     for (size_t group = 0; group < count / BC_LANES; group++)
@@ -54,9 +48,29 @@ BC_INLINE float dot(const float *a, const float *b, size_t count)
     return bc_lane_sum(sum);
 }
 
+BC_INLINE void run_layer(const float *inputs, size_t count, const float *weights, size_t width,
+                         float *outputs)
+{
+    bc_lanes sums[BC_HIDDEN / BC_LANES];
+    memcpy(sums, weights + count * width, width * sizeof *weights);
+    for (size_t i = 0; i < count; i++)
+        add_scaled((float *)sums, weights + i * width, inputs[i], width);
+    for (size_t group = 0; group < width / BC_LANES; group++)
+        ((bc_lanes *)outputs)[group] = bc_lanes_max(sums[group], bc_all(0));
+}
+
+WIDEST_VECTORS float network_forward(const bc_network *network, const bc_terms *terms,
+                                     float largest, activations *state)
+{
+    for (size_t group = 0; group < BC_INPUTS / BC_LANES; group++)
+        ((bc_lanes *)state->inputs)[group] = bc_correction_inputs(terms, group, 1 / largest);
+    run_layer(state->inputs, BC_INPUTS, (const float *)network->first, BC_HIDDEN, state->hidden);
+    run_layer(state->hidden, BC_HIDDEN, (const float *)network->second, BC_HIDDEN2, state->hidden2);
+    return 1 + network->output[1][0] + dot(state->hidden2, network->output[0], BC_HIDDEN2);
+}
+
 WIDEST_VECTORS void network_backward(network_trainer *trainer, const bc_network *network,
-                                     const bc_activations *state, float slope,
-                                     float hints[BC_HINTS])
+                                     const activations *state, float slope, float hints[BC_HINTS])
 {
     bc_network *gradient = &trainer->gradient;
     _Alignas(32) float by_hidden2[BC_HIDDEN2];

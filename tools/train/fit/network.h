@@ -4,6 +4,12 @@
 
 #include "block/bounds/correction.h"
 
+typedef struct activations {
+    _Alignas(32) float inputs[BC_INPUTS];
+    float hidden[BC_HIDDEN];
+    float hidden2[BC_HIDDEN2];
+} activations;
+
 typedef struct network_trainer {
     bc_network gradient, momentum, variance;
     float momentum_bias, variance_bias;
@@ -11,12 +17,13 @@ typedef struct network_trainer {
 
 /* A network that corrects nothing yet. */
 void network_start(bc_network *network, uint64_t *random);
+/* The correction in floating point, before its limits. */
 float network_forward(const bc_network *network, const bc_terms *terms, float largest,
-                      bc_activations *state);
+                      activations *state);
 /* Adds one example's gradient, given `slope`, that of the loss by the factor. Fills `hints` with
  * the loss's slope by the hint inputs. */
-void network_backward(network_trainer *trainer, const bc_network *network,
-                      const bc_activations *state, float slope, float hints[BC_HINTS]);
+void network_backward(network_trainer *trainer, const bc_network *network, const activations *state,
+                      float slope, float hints[BC_HINTS]);
 void network_step(network_trainer *trainer, bc_network *network, float rate);
 
 #endif
