@@ -65,20 +65,22 @@ def write_object(path: Path, changed_every: int) -> None:
             body.append("imulq %rax, %rax")
         lines += [f".globl f{i}; .type f{i}, @function; f{i}:", "pushq %rbx; xorl %ecx, %ecx"]
         lines += ["testq %rsi, %rsi; jle 2f; 1:", *body, "incq %rcx; cmpq %rcx, %rsi; jne 1b"]
-        lines += [f"2: call f{generator.randrange(FUNCTIONS)}; popq %rbx; ret; .size f{i}, .-f{i}\n"]
+        lines += [f"2: call f{generator.randrange(FUNCTIONS)}; popq %rbx; ret"]
+        lines += [f".size f{i}, .-f{i}\n"]
     subprocess.run(["as", "-o", path], input="\n".join(lines), text=True, check=True)
 
 
 def time_diff(tool: Path, scratch: Path) -> None:
     for name, changed_every in [("base", 0), ("some", 100), ("all", 1)]:
         write_object(scratch / f"{name}.o", changed_every)
+    base, some, every = scratch / "base.o", scratch / "some.o", scratch / "all.o"
     saved = scratch / "baseline"
-    subprocess.run([tool, "report", "--format", "baseline", "-o", saved, scratch / "base.o"], check=True)
+    subprocess.run([tool, "report", "--format", "baseline", "-o", saved, base], check=True)
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     name = f"`blockcost diff`, {FUNCTIONS:,} functions a side"
-    row(f"{name}, objects, 1% changed", measure([tool, "diff", scratch / "base.o", scratch / "some.o"]))
-    row(f"{name}, baseline and object, 1% changed", measure([tool, "diff", saved, scratch / "some.o"]))
-    row(f"{name}, all changed", measure([tool, "diff", saved, scratch / "all.o"]))
+    row(f"{name}, objects, 1% changed", measure([tool, "diff", base, some]))
+    row(f"{name}, baseline and object, 1% changed", measure([tool, "diff", saved, some]))
+    row(f"{name}, all changed", measure([tool, "diff", saved, every]))
 
 
 def main() -> None:

@@ -122,17 +122,18 @@ static void add_block(region *part, const costed_function *costed, uint32_t bloc
     }
 }
 
-static void describe(region *part, const costed_function *costed, const bc_loop_cost *loop,
-                     const bc_cost *cost)
+static void describe(region *part, source_place place, const bc_cost *cost)
 {
-    source_place place = loop ? loop_place(&costed->record, loop) : function_place(&costed->record);
     part->file = readable_path(place.file);
     part->line = place.line;
     part->bottleneck = cost->instructions ? bc_bound_name(cost->bottleneck) : "";
     part->cause = cost->instructions && cost->cause ? cost->cause : "";
-    part->is_loop = loop;
-    if (!loop)
-        return;
+}
+
+static void describe_loop(region *part, const bc_record *record, const bc_loop_cost *loop)
+{
+    describe(part, loop_place(record, loop), &loop->cost);
+    part->is_loop = true;
     part->depth = loop->depth;
     part->trips = loop->trips;
     part->basis = loop->basis;
@@ -183,10 +184,10 @@ static void add_part(region_list *list, const costed_function *costed, double fr
     free(decoded);
     static const bc_block_cost no_code;
     if (!outside->file)
-        describe(outside, costed, NULL, &(dearest ? dearest : &no_code)->cost);
+        describe(outside, function_place(&costed->record), &(dearest ? dearest : &no_code)->cost);
     for (uint32_t i = 0; i < cost->loop_count; i++) {
         const bc_loop_cost *loop = &cost->loops[i];
-        describe(&loops[i], costed, loop, &loop->cost);
+        describe_loop(&loops[i], &costed->record, loop);
         loops[i].entries = frequency * loop->entries;
         loops[i].parent = loop->parent == BC_NONE ? 0 : first + loop->parent;
         const bc_loop_cost *around = loop->parent == BC_NONE ? NULL : &cost->loops[loop->parent];
