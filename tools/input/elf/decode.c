@@ -48,7 +48,7 @@ typedef struct encoding {
     uint8_t length, flow;
     uint8_t field, field_size; /* a branch's distance, or a 32-bit displacement */
     uint8_t immediate;         /* the offset of one that may hold an address, or 0 */
-    bool absolute, nop, avx512;
+    bool absolute, nop, avx512, lea;
 } encoding;
 
 enum { LONGEST_KEY = 5, CACHE_BITS = 12 };
@@ -76,6 +76,7 @@ static encoding ask_zydis(const uint8_t *bytes, uint64_t size)
         .key = leading <= LONGEST_KEY ? key_of(bytes, leading) : 0,
         .length = decoded.length,
         .flow = (uint8_t)flow_of(&decoded),
+        .lea = decoded.mnemonic == ZYDIS_MNEMONIC_LEA,
         .nop = decoded.mnemonic == ZYDIS_MNEMONIC_NOP,
         .avx512 =
             decoded.encoding == ZYDIS_INSTRUCTION_ENCODING_EVEX ||
@@ -127,6 +128,7 @@ elf_instruction decode_at(const elf_image *image, uint64_t address, const uint8_
                                    .length = form.length,
                                    .field = form.field,
                                    .absolute = form.absolute,
+                                   .takes_address = form.lea,
                                    .nop = form.nop,
                                    .avx512 = form.avx512};
     if (form.field) {
@@ -138,7 +140,7 @@ elf_instruction decode_at(const elf_image *image, uint64_t address, const uint8_
     }
     if (image->object && !(form.field && relocate(image, &instruction, form.field)) &&
         form.immediate)
-        relocate(image, &instruction, form.immediate);
+        instruction.takes_address = relocate(image, &instruction, form.immediate);
     return instruction;
 }
 

@@ -9,13 +9,15 @@ typedef struct elf_instruction {
     const uint8_t *bytes;
     /* What it jumps to, calls or addresses, if `field` is set; an addend if `name` is too. */
     uint64_t target;
-    const char *name; /* of an undefined symbol */
+    const char *name;         /* of an undefined symbol */
+    const elf_symbol *anchor; /* an earlier array to name the target from, or NULL */
     uint32_t block;
     bc_flow flow; /* a byte that starts no instruction is a trap */
     uint8_t length;
-    uint8_t field; /* the offset of the bytes that hold the target, or 0 */
-    bool slot;     /* it addresses the target's slot in the GOT */
-    bool absolute; /* a plain displacement, which may be no address at all */
+    uint8_t field;      /* the offset of the bytes that hold the target, or 0 */
+    bool slot;          /* it addresses the target's slot in the GOT */
+    bool absolute;      /* a plain displacement, which may be no address at all */
+    bool takes_address; /* of its target, and reads nothing there */
     bool nop, avx512;
     bool leader; /* it starts a block */
     bool final;  /* a call that never returns */

@@ -145,6 +145,7 @@ void lift_function(function_lifter *lifter, const elf_extent *extent)
         mark_padding(lifter);
         mark_block_ends(lifter);
     }
+    anchor_array_ends(lifter);
     write_record(lifter);
 }
 

@@ -36,6 +36,8 @@ const function_part *lifter_part(const function_lifter *lifter, uint64_t address
 elf_instruction *lifter_find(const function_lifter *lifter, uint64_t address);
 /* Fills `table_edges`. */
 void find_jump_tables(function_lifter *lifter);
+/* Sets the instructions' anchors. */
+void anchor_array_ends(function_lifter *lifter);
 /* The last step: fills `record` from the marked instructions. */
 void write_record(function_lifter *lifter);
 

@@ -25,7 +25,8 @@ static void add_reference(function_lifter *lifter, const elf_instruction *instru
     const elf_section *section = NULL;
     if (instruction->name) {
         /* Undefined here, so already a name and an addend. */
-    } else if ((symbol = image_symbol(image, instruction->target))) {
+    } else if ((symbol = instruction->anchor ? instruction->anchor
+                                             : image_symbol(image, instruction->target))) {
         reference.symbol = symbol->name;
         reference.addend = (int64_t)(instruction->target - symbol->address);
         if (!lifter->unit)
