@@ -36,9 +36,9 @@ static double scale_of(const bc_value *address, uint32_t loop)
     return INFINITY;
 }
 
-double bc_streaming_width(const bc_follower *follower, uint32_t loop)
+double bc_streaming_width(bc_follower *follower, uint32_t loop)
 {
-    const bc_loop_facts *facts = &follower->facts[loop];
+    bc_loop_facts *facts = &follower->facts[loop];
     double narrowest = INFINITY;
     double element = INFINITY;
     double bytes = 0;
@@ -57,6 +57,8 @@ double bc_streaming_width(const bc_follower *follower, uint32_t loop)
     if (bytes < narrowest || !follower->analysis->loops[loop].innermost)
         return 1;
     uint32_t elements = (uint32_t)(narrowest / element);
+    if (facts->element || element <= 8)
+        facts->most_width = elements;
     return elements ? elements & -elements : 1;
 }
 
@@ -200,6 +202,8 @@ static void assume_for_exit(bc_follower *follower, uint32_t index, const bc_exit
             continue;
         double unit = is_pointer_range(&whole) ? fmax(1, symbol->unit) : 1;
         double width = fmax(1, round(fabs(exit->step / whole.factors[i]) / unit));
+        if (follower->facts[index].most_width)
+            width = fmin(width, follower->facts[index].most_width); /* as in a loop to n / 2 */
         if (width <= (loop->innermost ? WIDEST_LOOP : WIDEST_OUTER_LOOP))
             loop->width = width;
         if (!follower->facts[index].bound)
@@ -226,9 +230,16 @@ bool bc_assume_bounds(bc_follower *follower)
 bool bc_lower_bounds(bc_follower *follower, uint32_t lower, unsigned doubts)
 {
     const bc_analysis *analysis = follower->analysis;
-    for (uint32_t i = 0; i < analysis->loop_count; i++)
-        if (follower->facts[i].bound && analysis->loops[i].entry_mass > 0)
-            follower->facts[i].bound->reached = true;
+    /* A main loop whose bound showed only in the second walk comes just before its remainders. */
+    bool running = false;
+    for (uint32_t i = 0; i < analysis->loop_count; i++) {
+        const bc_loop *loop = &analysis->loops[i];
+        bc_symbol *bound = follower->facts[i].bound;
+        if (loop->entry_mass > 0)
+            running = !bound && loop->basis == BC_TRIPS_ASSUMED;
+        if (bound && (loop->entry_mass > 0 || running))
+            bound->reached = true;
+    }
     bool lowered = false;
     for (uint32_t i = 0; i < analysis->loop_count && lower < analysis->options.trips; i++) {
         bc_symbol *bound = follower->facts[i].bound;

@@ -2,6 +2,7 @@
 #include "effect.h"
 
 #include <Zydis/Zydis.h>
+#include <string.h>
 
 static uint8_t register_number(ZydisRegister name)
 {
@@ -121,6 +122,26 @@ static void describe_memory(const ZydisDecodedOperand *operand, bc_effect *effec
         effect->access = (uint8_t)(operand->size > 512 ? 64 : operand->size / 8);
 }
 
+static unsigned size_of_letter(char letter)
+{
+    static const char letters[] = "bwdq";
+    const char *found = strchr(letters, letter);
+    return found ? 1U << (found - letters) : 0;
+}
+
+/* Zydis gives many packed integer instructions the wrong element size, but their names tell. */
+static uint8_t element_by_name(const char *name)
+{
+    size_t length = strlen(name);
+    if (strstr(name, "shufb") || strstr(name, "blend") || strstr(name, "msk") ||
+        strstr(name, "permil") || strstr(name, "permp"))
+        return 0;
+    unsigned last = size_of_letter(name[length - 1]);
+    bool converts = strstr(name, "unpck") || strstr(name, "pmov") || strstr(name, "sad");
+    unsigned before = converts ? size_of_letter(name[length - 2]) : 0;
+    return (uint8_t)(before && before < last ? before : last);
+}
+
 /* Moves and bitwise operations are chosen with no regard to their data's type. */
 static uint8_t element_of(const ZydisDecodedInstruction *instruction,
                           const ZydisDecodedOperand *operands)
@@ -129,6 +150,10 @@ static uint8_t element_of(const ZydisDecodedInstruction *instruction,
     if (category == ZYDIS_CATEGORY_LOGICAL || category == ZYDIS_CATEGORY_LOGICAL_FP ||
         category == ZYDIS_CATEGORY_DATAXFER)
         return 0;
+    const char *name = ZydisMnemonicGetString(instruction->mnemonic);
+    if (instruction->operand_count_visible && operands[0].size >= 128 &&
+        name[name[0] == 'v'] == 'p')
+        return element_by_name(name);
     unsigned bits = 0;
     for (unsigned i = 0; i < instruction->operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &operands[i];

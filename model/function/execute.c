@@ -76,6 +76,12 @@ static bool is_chunk_size(const run *run, const bc_value *size, const bc_value *
            left->symbols[0]->carried && left->symbols[0]->loop == run->follower->loop;
 }
 
+/* Compilers take the larger of a range's end and one step past its start. */
+static bool is_plainer_end(const bc_value *value, const bc_value *other)
+{
+    return value->count > other->count || (value->count == other->count && value->constant == 0);
+}
+
 static void select_value(const run *run)
 {
     bc_value kept = read_left(run);
@@ -87,7 +93,8 @@ static void select_value(const run *run)
         if (kept_is_size || is_chunk_size(run, &moved, &kept))
             chosen = kept_is_size ? kept : moved;
         else
-            chosen = bc_value_either(&kept, &moved);
+            chosen = is_plainer_end(&moved, &kept) ? bc_value_either(&moved, &kept)
+                                                   : bc_value_either(&kept, &moved);
     }
     chosen.doubts |= taken.doubts & (chosen.doubts & BC_TYPICAL ? ~BC_ROUGH : ~0);
     write_target(run, chosen);

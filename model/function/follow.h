@@ -72,10 +72,11 @@ typedef struct bc_exit {
 
 /* What the walks learn about a loop. */
 typedef struct bc_loop_facts {
-    uint16_t written; /* registers */
-    uint64_t stored;  /* bc_displacement_bit of each store */
-    uint8_t element;  /* the narrowest vector lane in its own blocks, or 0 */
-    bool irregular;   /* it does not count linearly */
+    uint16_t written;    /* registers */
+    uint64_t stored;     /* bc_displacement_bit of each store */
+    uint8_t element;     /* the narrowest vector lane in its own blocks, or 0 */
+    bool irregular;      /* it does not count linearly */
+    uint32_t most_width; /* that its moves through memory allow, or 0 */
     bc_variable *variables;
     bc_access *accesses;
     bc_exit *exits;
@@ -176,7 +177,7 @@ void bc_shorten_tangles(bc_follower *follower);
 /* bounds.c */
 
 /* Source iterations to one iteration, judged by how the loop moves through memory. */
-double bc_streaming_width(const bc_follower *follower, uint32_t loop);
+double bc_streaming_width(bc_follower *follower, uint32_t loop);
 /* After the first walk, gives values to the unknowns that bound loops. Returns whether a second
  * walk could learn more. */
 bool bc_assume_bounds(bc_follower *follower);

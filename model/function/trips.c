@@ -149,9 +149,10 @@ static void classify_exit(const bc_follower *follower, bc_exit *exit)
         solve_exit(exit, &step, follower->analysis->loops[follower->loop].innermost);
     } else if (!on_data) {
         bc_value taken = bc_decide(follower, &exit->flags, exit->condition);
-        /* An exit that is sure to be taken ends the loop only if every iteration comes by it. */
-        if ((taken.doubts & (BC_ROUGH | BC_TYPICAL)) ||
-            (taken.constant && follower->analysis->nodes[exit->arc->from].mass < 0.9))
+        /* The bounds may rule out a second iteration, if every one comes by this exit. */
+        bool ends =
+            (taken.doubts & BC_ASSUMED) && follower->analysis->nodes[exit->arc->from].mass > 0.9;
+        if ((taken.doubts & (BC_ROUGH | BC_TYPICAL)) || (taken.constant && !ends))
             return;
         exit->kind = taken.constant ? BC_EXIT_COUNTED : BC_EXIT_UNLIKELY;
         exit->trips = 1;

@@ -49,6 +49,15 @@ int c_pointer_pair(const int *begin, const int *end)
     return sum;
 }
 
+// CHECK: c_pointer_pair_less 1000 assumed
+int c_pointer_pair_less(const int *begin, const int *end)
+{
+    int sum = 0;
+    while (begin < end)
+        sum += *begin++;
+    return sum;
+}
+
 // CHECK: d_structures 1000 assumed
 float d_structures(const struct point *begin, const struct point *end)
 {
@@ -140,6 +149,13 @@ unsigned m_euclid(unsigned a, unsigned b)
         b = rest;
     }
     return a;
+}
+
+// CHECK: n_bytes 1000 assumed
+void n_bytes(char *begin, const char *end)
+{
+    for (; begin != end; begin++)
+        *begin += 3;
 }
 
 // A guard that refuses the assumed bound must not hide the loop.
