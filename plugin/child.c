@@ -42,11 +42,18 @@ static void send_failure(const char *message)
     _exit(EXIT_FAILURE);
 }
 
+struct progress {
+    size_t sent, total;
+};
+
 static void send_function(void *data, struct collected *function)
 {
-    size_t *remaining = data;
+    struct progress *progress = data;
     if (function->index == ADDED_BY_BACK_END)
         return;
+    /* The parent matches records to its functions by their order. */
+    if ((size_t)function->index != progress->sent)
+        send_failure("the back end removed or replaced it");
     struct header header = {.assembly = function->assembly};
     const char *text;
     bc_status status = bc_record_write(&function->record, &text, &header.text_size);
@@ -56,7 +63,7 @@ static void send_function(void *data, struct collected *function)
     fwrite(text, 1, header.text_size, to_parent);
     fwrite(function->origins, sizeof *function->origins, function->record.block_count, to_parent);
     /* After the last function there is only data and debug information to emit. */
-    if (fflush(to_parent) != 0 || --*remaining == 0)
+    if (fflush(to_parent) != 0 || ++progress->sent == progress->total)
         _exit(EXIT_SUCCESS);
 }
 
@@ -74,8 +81,8 @@ static void run_child(LLVMModuleRef module, LLVMValueRef first, const struct set
 
     for (LLVMValueRef done = NULL; (done = next_defined_function(module, done)) != first;)
         LLVMSetLinkage(done, LLVMAvailableExternallyLinkage);
-    size_t remaining = count_defined_functions(module);
-    struct collector sender = {settings, send_function, &remaining};
+    struct progress progress = {0, count_defined_functions(module)};
+    struct collector sender = {settings, send_function, &progress};
     collect_divert(&sender);
     glue_run_back_end(module, settings->level, send_failure);
     leave();
