@@ -37,8 +37,9 @@ function(blockcost_defaults target)
   endif()
 endfunction()
 
-# Only the plugin and the readers of IR and assembly need LLVM.
-find_package(LLVM CONFIG QUIET)
+# Only the plugin and the readers of IR and assembly need LLVM. Debian's default one may be too old,
+# so its newer ones are tried first.
+find_package(LLVM CONFIG QUIET HINTS /usr/lib/llvm-22 /usr/lib/llvm-21 /usr/lib/llvm-20 /usr/lib/llvm-19)
 if(LLVM_FOUND AND LLVM_VERSION_MAJOR LESS 19)
   message(WARNING "LLVM ${LLVM_PACKAGE_VERSION} is older than 19; choose another with -DLLVM_DIR")
   set(LLVM_FOUND FALSE)

@@ -30,10 +30,18 @@ if(TARGET BlockCost)
   install(FILES ${PROJECT_SOURCE_DIR}/plugin/include/BlockCostAnalysis.h DESTINATION include)
 endif()
 
+# The build tree serves as a prefix too.
+file(GLOB headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/include/*.h)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+foreach(header ${headers})
+  cmake_path(GET header FILENAME name)
+  file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/include/${name} SYMBOLIC)
+endforeach()
+
 function(write_pkg_config output include_folder library_folder link_flags)
   configure_file(blockcost.pc.in ${output} @ONLY)
 endfunction()
-write_pkg_config(${PROJECT_BINARY_DIR}/blockcost.pc ${PROJECT_SOURCE_DIR}/model/include
+write_pkg_config(${PROJECT_BINARY_DIR}/blockcost.pc ${PROJECT_BINARY_DIR}/include
                  ${PROJECT_BINARY_DIR}/lib "-Wl,-rpath,\${libdir} ")
 write_pkg_config(blockcost.pc "\${pcfiledir}/../../include" "\${pcfiledir}/.." "")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blockcost.pc DESTINATION lib/pkgconfig)
@@ -63,7 +71,6 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS libzydis-dev)
 if(LLVM_FOUND)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "binutils, clang-${LLVM_VERSION_MAJOR}, llvm-${LLVM_VERSION_MAJOR}")
