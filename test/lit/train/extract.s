@@ -12,6 +12,12 @@
 # RUN: blockcost-train extract stripped | diff - object.hex
 # RUN: blockcost-train extract a.o a.so -o both.hex && diff both.hex object.hex
 
+# A counted loop keeps its own branch. A list walk gets a counter in place of its test.
+# RUN: blockcost-train extract --loops a.o | FileCheck %s --check-prefix=LOOPS \
+# RUN:   --match-full-lines --implicit-check-not={{.}}
+# LOOPS:      4801f8ffce75f9
+# LOOPS-NEXT: 488b3f49ffcf75f8
+
 # A bad input loses nothing from the others, and alone it leaves the output as it was.
 # RUN: head -c 100 a.so > damaged.so
 # RUN: not blockcost-train extract damaged.so a.o 2> errors > rest.hex && diff rest.hex object.hex
@@ -41,6 +47,10 @@ first:
 second:
 	.cfi_startproc
 	xorl	%eax, %eax
+# CHECK-NEXT: 488b3f4885ff
+1:	movq	(%rdi), %rdi
+	testq	%rdi, %rdi
+	jnz	1b
 	ret
 	.cfi_endproc
 	.size	second, . - second

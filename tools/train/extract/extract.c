@@ -3,17 +3,29 @@
 
 #include "input/input.h"
 #include "train/distinct.h"
-#include "train/instruction.h"
+#include "train/measure/program.h"
 
 typedef struct harvest {
-    block_list *list;
+    extraction *lists;
     distinct_set seen;
 } harvest;
 
-static void keep(harvest *found, const uint8_t *start, const uint8_t *end)
+static void keep(harvest *found, block_list *list, const uint8_t *start, const uint8_t *end)
 {
     if (start < end && distinct_add(&found->seen, start, end - start))
-        blocks_add(found->list, start, end - start);
+        blocks_add(list, start, end - start);
+}
+
+/* The body runs from `start` to `control`. */
+static void keep_loop(harvest *found, const uint8_t *start, const uint8_t *control,
+                      const uint8_t *end)
+{
+    program loop;
+    reason why = program_prepare(&loop, start, end - start, false);
+    if (why == REASON_UNCOUNTED_LOOP)
+        why = program_prepare(&loop, start, control - start, true);
+    if (!why)
+        keep(found, &found->lists->loops, loop.code, loop.code + loop.size);
 }
 
 static bool ends_block(const ZydisDecodedInstruction *info)
@@ -37,15 +49,20 @@ static void cut_block(harvest *found, const uint8_t *code, const uint8_t *end)
     ZydisDecoder decoder;
     ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     ZydisDecodedInstruction info;
-    const uint8_t *start = code;
+    const uint8_t *start = code, *control = code;
     while (ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code, end - code, &info))) {
+        const uint8_t *next = code + info.length;
+        if (info.meta.category == ZYDIS_CATEGORY_COND_BR && info.raw.imm[0].value.s == start - next)
+            keep_loop(found, start, control, next);
         if (ends_block(&info)) {
-            keep(found, start, code);
-            start = code + info.length;
+            keep(found, &found->lists->blocks, start, code);
+            start = next;
         }
-        code += info.length;
+        bool compares = info.mnemonic == ZYDIS_MNEMONIC_CMP || info.mnemonic == ZYDIS_MNEMONIC_TEST;
+        control = compares ? code : next;
+        code = next;
     }
-    keep(found, start, code);
+    keep(found, &found->lists->blocks, start, code);
 }
 
 static void cut_function(void *found, const input_function *function)
@@ -59,11 +76,17 @@ static void cut_function(void *found, const input_function *function)
     }
 }
 
-bool extract_blocks(char *const *paths, size_t count, block_list *list)
+bool extract_blocks(char *const *paths, size_t count, extraction *found)
 {
-    harvest found = {.list = list};
+    harvest state = {.lists = found};
     bool read =
-        input_read(paths, count, &(input_options){.consume = cut_function, .context = &found});
-    distinct_free(&found.seen);
+        input_read(paths, count, &(input_options){.consume = cut_function, .context = &state});
+    distinct_free(&state.seen);
     return read;
+}
+
+void extraction_free(extraction *found)
+{
+    blocks_free(&found->blocks);
+    blocks_free(&found->loops);
 }

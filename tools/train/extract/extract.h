@@ -4,8 +4,17 @@
 
 #include "train/blocks.h"
 
-/* Adds each block once, in the order found, without the branch, call or trap that ends it.
+typedef struct extraction {
+    /* Each block, without the branch, call or trap that ends it. */
+    block_list blocks;
+    /* Each block that branches to its own start. Where the timer could not choose its trips, dec
+     * and jnz replace its branch and the comparison before that. */
+    block_list loops;
+} extraction;
+
+/* Fills `found`, which starts as all zeros, with each block once, in the order met.
  * Returns false after reporting each unreadable input; the others are still read. */
-bool extract_blocks(char *const *paths, size_t count, block_list *list);
+bool extract_blocks(char *const *paths, size_t count, extraction *found);
+void extraction_free(extraction *found);
 
 #endif

@@ -8,22 +8,30 @@
 #include <error.h>
 
 static const char HELP[] =
-    "Usage: blockcost-train extract [-o FILE] INPUT...\n"
+    "Usage: blockcost-train extract [OPTION]... INPUT...\n"
     "Writes the distinct basic blocks of ELF objects, archives, libraries and executables,\n"
     "stripped or not, one line of hex each. A block stops before its branch, call or return.\n"
     "A bad input is reported, the others' blocks are still written, and the status is 2.\n"
     "\n"
+    "  --loops            only loops of one block, with their branch; where measure could not\n"
+    "                     choose the trips, dec and jnz replace the compare and branch\n"
     "  -o, --output FILE  write here, not to standard output\n";
 
 int extract_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"output", required_argument, NULL, 'o'}, {"help", no_argument, NULL, 'h'}, {0}};
+    static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                            {"loops", no_argument, NULL, 'l'},
+                                            {"help", no_argument, NULL, 'h'},
+                                            {0}};
     const char *output = NULL;
+    bool loops = false;
     for (int option; (option = getopt_long(argc, argv, "o:h", options, NULL)) != -1;) {
         switch (option) {
         case 'o':
             output = optarg;
+            break;
+        case 'l':
+            loops = true;
             break;
         case 'h':
             fputs(HELP, stdout);
@@ -36,9 +44,10 @@ int extract_command(int argc, char **argv)
         error(0, 0, "extract needs at least one ELF file or archive");
         return option_trouble("extract");
     }
-    block_list blocks = {0};
-    bool read = extract_blocks(argv + optind, argc - optind, &blocks);
-    bool written = (read || blocks.count) && blocks_write(&blocks, output);
-    blocks_free(&blocks);
+    extraction found = {0};
+    bool read = extract_blocks(argv + optind, argc - optind, &found);
+    const block_list *wanted = loops ? &found.loops : &found.blocks;
+    bool written = (read || wanted->count) && blocks_write(wanted, output);
+    extraction_free(&found);
     return read && written ? 0 : EXIT_TROUBLE;
 }

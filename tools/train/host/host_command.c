@@ -33,7 +33,8 @@ typedef struct host_job {
 } host_job;
 
 static const char *const SOURCE_NAMES[SOURCE_COUNT] = {[SOURCE_PROGRAMS] = "real blocks",
-                                                       [SOURCE_LOOPS] = "real blocks as loops",
+                                                       [SOURCE_CLOSED] = "real blocks as loops",
+                                                       [SOURCE_LOOPS] = "real loops",
                                                        [SOURCE_PROBES] = "probes",
                                                        [SOURCE_RANDOM] = "random sequences"};
 
@@ -43,7 +44,8 @@ static bool measure(host_job *job)
     printf("Timing %zu blocks into %s: %zu generated over %zu forms, and %zu from %zu files\n",
            plan->blocks.count, job->labels_path,
            plan->counts[SOURCE_PROBES] + plan->counts[SOURCE_RANDOM], plan->forms,
-           plan->counts[SOURCE_PROGRAMS] + plan->counts[SOURCE_LOOPS], plan->files);
+           plan->counts[SOURCE_PROGRAMS] + plan->counts[SOURCE_CLOSED] + plan->counts[SOURCE_LOOPS],
+           plan->files);
     meter bench;
     meter_open(&bench);
     bool measured = measure_blocks(&bench, &plan->blocks, false, job->labels_path);

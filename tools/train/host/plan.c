@@ -10,7 +10,13 @@
 
 #include <stdlib.h>
 
-enum { MOST_PROBES_PERCENT = 50, RANDOM_PERCENT = 10, ONE_LOOP_IN = 3, MOST_INSTRUCTIONS = 256 };
+enum {
+    MOST_PROBES_PERCENT = 50,
+    RANDOM_PERCENT = 10,
+    MOST_LOOPS_PERCENT = 10,
+    ONE_LOOP_IN = 3,
+    MOST_INSTRUCTIONS = 256
+};
 
 static void make_generated(host_plan *plan, size_t budget, block_list *lists, uint64_t *random)
 {
@@ -26,11 +32,13 @@ static void make_generated(host_plan *plan, size_t budget, block_list *lists, ui
 static void share_real_blocks(const block_list *real, block_list *lists)
 {
     for (size_t i = 0; i < real->count; i++) {
+        const block *next = &real->blocks[i];
         program prepared;
-        if (!program_prepare(&prepared, real->blocks[i].code, real->blocks[i].size,
-                             i % ONE_LOOP_IN == 0) &&
-            prepared.instructions <= MOST_INSTRUCTIONS)
-            blocks_add(&lists[prepared.is_loop ? SOURCE_LOOPS : SOURCE_PROGRAMS], prepared.code,
+        reason why = program_prepare(&prepared, next->code, next->size, i % ONE_LOOP_IN == 0);
+        if (prepared.is_loop && prepared.moves_stack) /* it would time the second-level cache */
+            why = program_prepare(&prepared, next->code, next->size, false);
+        if (!why && prepared.instructions <= MOST_INSTRUCTIONS)
+            blocks_add(&lists[prepared.is_loop ? SOURCE_CLOSED : SOURCE_PROGRAMS], prepared.code,
                        prepared.size);
     }
 }
@@ -54,9 +62,10 @@ static void interleave(host_plan *plan, const block_list *lists, uint64_t *rando
 bool plan_make(host_plan *plan, size_t budget, char *const *programs, size_t program_count)
 {
     *plan = (host_plan){.files = program_count};
-    block_list real = {0}, lists[SOURCE_COUNT] = {0};
+    extraction real = {0};
+    block_list lists[SOURCE_COUNT] = {0};
     if (program_count && !extract_blocks(programs, program_count, &real)) {
-        blocks_free(&real);
+        extraction_free(&real);
         return false;
     }
     uint64_t random = 1;
@@ -64,10 +73,12 @@ bool plan_make(host_plan *plan, size_t budget, char *const *programs, size_t pro
     size_t wanted = budget - lists[SOURCE_PROBES].count - lists[SOURCE_RANDOM].count;
     if (!program_count)
         plan->files = system_blocks(wanted, &real);
-    blocks_sample(&real, wanted, &random);
-    share_real_blocks(&real, lists);
+    blocks_sample(&real.loops, wanted * MOST_LOOPS_PERCENT / 100, &random);
+    blocks_sample(&real.blocks, wanted - real.loops.count, &random);
+    lists[SOURCE_LOOPS] = real.loops;
+    share_real_blocks(&real.blocks, lists);
     interleave(plan, lists, &random);
-    blocks_free(&real);
+    blocks_free(&real.blocks);
     for (size_t source = 0; source < SOURCE_COUNT; source++)
         blocks_free(&lists[source]);
     return true;

@@ -6,7 +6,8 @@
 
 typedef enum block_source {
     SOURCE_PROGRAMS,
-    SOURCE_LOOPS, /* programs' blocks, closed */
+    SOURCE_CLOSED, /* programs' blocks, made into loops */
+    SOURCE_LOOPS,  /* programs' own loops */
     SOURCE_PROBES,
     SOURCE_RANDOM,
     SOURCE_COUNT,

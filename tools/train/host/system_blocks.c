@@ -2,7 +2,6 @@
 #include "train/host/system_blocks.h"
 
 #include "train/distinct.h"
-#include "train/extract/extract.h"
 #include "train/random.h"
 
 #include <elf.h>
@@ -34,26 +33,34 @@ static bool is_suitable(const char *path)
     return suitable;
 }
 
-size_t system_blocks(size_t wanted, block_list *list)
+static void add_unseen(block_list *list, const block_list *more, distinct_set *seen)
+{
+    for (size_t i = 0; i < more->count; i++)
+        if (distinct_add(seen, more->blocks[i].code, more->blocks[i].size))
+            blocks_add(list, more->blocks[i].code, more->blocks[i].size);
+}
+
+size_t system_blocks(size_t wanted, extraction *sample)
 {
     glob_t found = {0};
     glob(PLACES, GLOB_BRACE, NULL, &found);
     distinct_set seen = {0};
     uint64_t random = 1;
     size_t files = 0;
-    for (size_t left = found.gl_pathc; left > 0 && list->count < wanted; left--) {
+    for (size_t left = found.gl_pathc; left > 0 && sample->blocks.count < wanted; left--) {
         char **drawn = &found.gl_pathv[random_below(&random, left)];
         char *path = *drawn;
         *drawn = found.gl_pathv[left - 1];
         found.gl_pathv[left - 1] = path;
 
-        block_list blocks = {0};
-        files += is_suitable(path) && extract_blocks(&path, 1, &blocks);
-        blocks_sample(&blocks, wanted / LEAST_FILES + LEAST_SHARE, &random);
-        for (size_t i = 0; i < blocks.count; i++)
-            if (distinct_add(&seen, blocks.blocks[i].code, blocks.blocks[i].size))
-                blocks_add(list, blocks.blocks[i].code, blocks.blocks[i].size);
-        blocks_free(&blocks);
+        extraction file = {0};
+        files += is_suitable(path) && extract_blocks(&path, 1, &file);
+        size_t share = wanted / LEAST_FILES + LEAST_SHARE;
+        blocks_sample(&file.blocks, share, &random);
+        blocks_sample(&file.loops, share, &random);
+        add_unseen(&sample->blocks, &file.blocks, &seen);
+        add_unseen(&sample->loops, &file.loops, &seen);
+        extraction_free(&file);
     }
     distinct_free(&seen);
     globfree(&found);

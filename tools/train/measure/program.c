@@ -115,6 +115,7 @@ reason program_prepare(program *prepared, const uint8_t *code, size_t size, bool
         if (may_not_fault(&decoded.info))
             add_quiet_access(prepared, &decoded);
         prepared->accesses_memory |= accesses_memory(&decoded);
+        prepared->moves_stack |= registers_written(&decoded) >> RSP & 1;
         seen.used |= registers_used(&decoded);
     }
     return close_loop ? loop_close(prepared, seen.used) : REASON_NONE;

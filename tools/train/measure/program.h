@@ -37,7 +37,7 @@ typedef struct quiet_access {
 
 typedef struct program {
     uint32_t size, instructions, patch_count, quiet_access_count;
-    bool is_loop, accesses_memory;
+    bool is_loop, accesses_memory, moves_stack;
     loop_control loop;
     quiet_access quiet_accesses[QUIET_ACCESS_LIMIT];
     uint8_t code[PROGRAM_LIMIT];

@@ -15,8 +15,8 @@ enum {
     MOST_INSTRUCTIONS = 640,
     MOST_BYTES = 2048,
     SHORT_TRIPS = 300,
-    LEAST_TICKS = 9000, /* of a short timing; the counter moves in steps of up to 40 */
-    CACHED_PAGES = 7,
+    LEAST_TICKS = 9000,    /* of a short timing; the counter moves in steps of up to 40 */
+    MOST_WALKED_PAGES = 3, /* in half a run: 24 KB in all */
     LEAST_SAMPLES = 2,
     LEAST_LAYOUTS = 3,
     MOST_ATTEMPTS = 60,
@@ -111,16 +111,43 @@ static reason enter_layout(experiment *trial, unsigned layout)
     return rehearse(trial);
 }
 
-/* A loop's exit is predicted on some runs and not on others. More trips drown that, where they
- * do not also walk out of the first-level cache. */
-static void lengthen_loop(experiment *trial)
+/* The long run's second half shows whether the loop walks through more memory than the
+ * first-level cache holds. */
+static bool stays_in_cache(experiment *trial)
 {
-    if (enter_layout(trial, 0) || rehearse(trial))
-        return;
+    unsigned trips = trial->iterations;
+    trial->iterations = trips / 2;
+    reason why = enter_layout(trial, 0);
     unsigned pages = arena_pages();
+    trial->iterations = trips;
+    why = why ? why : rehearse(trial);
+    return why != REASON_TOO_MANY_PAGES && arena_pages() - pages <= MOST_WALKED_PAGES;
+}
+
+/* A loop's exit is predicted on some runs and not on others. More trips drown that, so long as
+ * the loop stays in the cache. */
+static void choose_trips(experiment *trial)
+{
+    if (!stays_in_cache(trial)) {
+        /* No real loop walks the stack. Prologues closed into loops keep the trips that the
+         * shipped tables' loop labels were timed with, so that the two can be compared. */
+        if (trial->prepared->moves_stack)
+            return;
+        /* Predictors see the exit coming up to about 64 trips; no pair of runs straddles that. */
+        static const unsigned fewer[] = {150, 76, 24, 12};
+        for (size_t i = 0; i < sizeof fewer / sizeof *fewer; i++) {
+            trial->iterations = fewer[i];
+            if (stays_in_cache(trial))
+                break;
+        }
+        return;
+    }
+    if (rehearse(trial)) /* again, now that no page is missing */
+        return;
     for (uint64_t ticks = trial->runs[RUN_SHORT].ticks; ticks < LEAST_TICKS; ticks *= 2) {
+        unsigned pages = arena_pages();
         trial->iterations *= 2;
-        if (rehearse(trial) || (arena_pages() > pages && arena_pages() > CACHED_PAGES)) {
+        if (rehearse(trial) || arena_pages() - pages > MOST_WALKED_PAGES) {
             trial->iterations /= 2;
             return;
         }
@@ -158,7 +185,7 @@ timing time_program(const core_clock *clock, const program *prepared)
     experiment trial = {.clock = clock, .prepared = prepared, .repeats = 1};
     load(&trial, prepared->is_loop ? SHORT_TRIPS : short_copies(prepared));
     if (prepared->is_loop)
-        lengthen_loop(&trial);
+        choose_trips(&trial);
 
     double layouts[MOST_VOTES];
     size_t failures = 0;
