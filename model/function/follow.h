@@ -62,6 +62,7 @@ typedef struct bc_exit {
     bc_arc *arc;
     bc_flags flags;
     unsigned condition; /* on which it is taken */
+    bool lent;          /* by an inner loop */
     bc_exit_kind kind;
     bc_value distance; /* the comparison's difference in the first iteration */
     double step;       /* what each iteration adds to it, or 0 if that is unknown */

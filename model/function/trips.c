@@ -280,10 +280,13 @@ static void share_out_exits(const bc_follower *follower, const verdict *verdict)
     const bc_exit *exits = follower->facts[follower->loop].exits;
     double total = 0;
     for (const bc_exit *exit = exits; exit; exit = exit->next)
-        total += exit_share(follower, verdict, exit) * analysis->nodes[exit->arc->from].mass;
+        if (!exit->lent)
+            total += exit_share(follower, verdict, exit) * analysis->nodes[exit->arc->from].mass;
     /* Just short of 1, so that even a loop of one trip has a way round to cost. */
     double leaving = fmin(1 / analysis->loops[follower->loop].trips, 1 - 1e-9);
     for (const bc_exit *exit = exits; exit && total > 0; exit = exit->next) {
+        if (exit->lent)
+            continue;
         const bc_node *node = &analysis->nodes[exit->arc->from];
         /* A test on data must not starve the code behind it. */
         double most = exit->kind == BC_EXIT_COUNTED ? 1 : 0.5;
@@ -338,6 +341,24 @@ static void limit_trips(const bc_analysis *analysis, bc_loop *loop)
         loop->trips = ceil(bound / loop->width);
 }
 
+/* The exits that end a shared count tell the parent's trips too. They keep their probabilities. */
+static void lend_exits(bc_follower *follower)
+{
+    bc_analysis *analysis = follower->analysis;
+    for (const bc_exit *exit = follower->facts[follower->loop].exits; exit; exit = exit->next) {
+        if (exit->lent || !shares_count(follower, exit))
+            continue;
+        bc_loop_facts *parent = &follower->facts[analysis->loops[follower->loop].parent];
+        bc_exit *copy = bc_take(analysis, 1, sizeof *copy);
+        *copy = (bc_exit){.arc = exit->arc,
+                          .flags = exit->flags,
+                          .condition = exit->condition,
+                          .lent = true,
+                          .next = parent->exits};
+        parent->exits = copy;
+    }
+}
+
 void bc_count_trips(bc_follower *follower, uint32_t loop)
 {
     for (bc_variable *variable = follower->facts[loop].variables; variable;
@@ -353,6 +374,8 @@ void bc_count_trips(bc_follower *follower, uint32_t loop)
     set_last_values(follower, &verdict, doubts);
     limit_trips(follower->analysis, &follower->analysis->loops[loop]);
     share_out_exits(follower, &verdict);
+    if (verdict.shared)
+        lend_exits(follower);
 }
 
 void bc_shorten_tangles(bc_follower *follower)
