@@ -1,0 +1,2 @@
+test_program(held_out_bounds held_out_bounds.c)
+test_program(score_pairs score_pairs.c)

@@ -1,0 +1,242 @@
+/* The decode cache against Zydis and Capstone, and the calls that decode. */
+#include "block/cache.h"
+#include "block_fixture.h"
+#include "train/random.h"
+
+#include <Zydis/Zydis.h>
+#include <capstone/capstone.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { TRIES = 300000 };
+
+/* Few enough leading bytes that most instructions meet an entry that another one filled. */
+static void random_instruction(uint64_t *random, uint8_t code[16])
+{
+    static const char *const starts[] = {
+        "8b",       "488b",     "4b89",     "83",         "4181",       "6681",   "c7",
+        "488d",     "8d",       "0f1f",     "ff",         "430fb6",     "f30f6f", "c5fd6f",
+        "c4c17a6f", "c4e2fd90", "c4e3754a", "62d17c4858", "6291fd5958", "678b",   "f00fb1",
+        "e8",       "74",       "48b8",     "a1",         "50"};
+    for (size_t i = 0; i < 16; i++)
+        code[i] = (uint8_t)random_next(random);
+    block start = block_of(starts[random_below(random, sizeof starts / sizeof *starts)]);
+    if (random_below(random, 8))
+        memcpy(code, start.code, start.size);
+    if (random_below(random, 2))
+        code[start.size] = (code[start.size] & 0xf8) | 4;
+}
+
+static uint8_t slot_of(ZydisRegister reg)
+{
+    ZydisRegisterClass kind = ZydisRegisterGetClass(reg);
+    if (!reg || kind == ZYDIS_REGCLASS_IP)
+        return BC_SLOT_NONE;
+    return (uint8_t)(ZydisRegisterGetId(reg) + (kind >= ZYDIS_REGCLASS_XMM ? BC_SLOT_VECTOR : 0));
+}
+
+static void check_operands(const bc_instruction *ours, const ZydisDecodedInstruction *head,
+                           const ZydisDecodedOperand *operands)
+{
+    for (size_t i = 0; i < head->operand_count_visible && head->mnemonic != ZYDIS_MNEMONIC_NOP;
+         i++) {
+        const ZydisDecodedOperand *operand = &operands[i];
+        if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY) {
+            assert_int_equal(ours->base, slot_of(operand->mem.base));
+            assert_int_equal(ours->index, slot_of(operand->mem.index));
+            assert_int_equal(ours->displacement, (int32_t)operand->mem.disp.value);
+            if (operand->mem.index)
+                assert_int_equal(ours->scale, operand->mem.scale);
+        } else if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && head->raw.imm[0].is_signed) {
+            assert_int_equal(operand->imm.is_relative ? ours->displacement : ours->immediate,
+                             (int32_t)operand->imm.value.s);
+        }
+    }
+}
+
+static void cached_decoding_agrees_with_zydis(void **state)
+{
+    (void)state;
+    bc_table *table = fixture_table("");
+    ZydisDecoder decoder;
+    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
+    uint64_t random = 1;
+    size_t valid = 0;
+    for (size_t i = 0; i < TRIES; i++) {
+        uint8_t code[16];
+        random_instruction(&random, code);
+        ZydisDecodedInstruction head;
+        ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+        bool good =
+            ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code, sizeof code, &head, operands)) &&
+            head.encoding != ZYDIS_INSTRUCTION_ENCODING_MVEX;
+        bc_instruction ours;
+        size_t count;
+        bc_decode(table, code, sizeof code, &ours, 1, &count);
+        assert_int_equal(count, good);
+        if (!good)
+            continue;
+        valid++;
+        assert_int_equal(ours.length, head.length);
+        check_operands(&ours, &head, operands);
+        if (head.length > 1)
+            assert_int_equal(bc_decode(table, code, head.length - 1, &ours, 1, &count),
+                             BC_ERROR_TRUNCATED);
+    }
+    assert_in_range(table->cache->entry_count, 1000, valid / 2);
+    bc_table_close(table);
+}
+
+static void lengths_agree_with_capstone(void **state)
+{
+    (void)state;
+    bc_table *table = fixture_table("");
+    csh capstone;
+    assert_int_equal(cs_open(CS_ARCH_X86, CS_MODE_64, &capstone), CS_ERR_OK);
+    uint64_t random = 2;
+    size_t both = 0;
+    size_t differ = 0;
+    for (size_t i = 0; i < TRIES / 10; i++) {
+        uint8_t code[16];
+        random_instruction(&random, code);
+        bc_instruction ours;
+        size_t count;
+        cs_insn *theirs;
+        bc_decode(table, code, sizeof code, &ours, 1, &count);
+        /* Capstone 4 gets the length of EVEX rounding wrong. */
+        if (count && code[ours.opcode_offset] != 0x62 &&
+            cs_disasm(capstone, code, sizeof code, 0, 1, &theirs)) {
+            both++;
+            differ += theirs->size != ours.length;
+            cs_free(theirs, 1);
+        }
+    }
+    assert_in_range(both, TRIES / 20, TRIES);
+    assert_int_equal(differ, 0);
+    cs_close(&capstone);
+    bc_table_close(table);
+}
+
+static void errors_say_how_far_decoding_got(void **state)
+{
+    (void)state;
+    bc_table *table = fixture_table("");
+    bc_cost cost;
+    block input = block_of("90 90 06");
+    assert_int_equal(bc_predict(table, input.code, 0, NULL, &cost), BC_ERROR_EMPTY);
+    assert_int_equal(bc_predict(table, input.code, 2, &(bc_options){.alias = 7}, &cost),
+                     BC_ERROR_ARGUMENT);
+    assert_int_equal(bc_predict(table, input.code, 3, NULL, &cost), BC_ERROR_INVALID);
+    assert_int_equal(cost.instructions, 2);
+    bc_instruction one;
+    size_t count;
+    assert_int_equal(bc_decode(table, input.code, 2, &one, 1, &count), BC_ERROR_LIMIT);
+    bc_table_close(table);
+}
+
+static void long_blocks_cost_in_proportion(void **state)
+{
+    (void)state;
+    enum { COPIES = 50000 };
+    bc_table *table = fixture_table("");
+    block input = block_of("480fafc0 4801c8"); /* imul rax,rax; add rax,rcx */
+    uint8_t *code = malloc(COPIES * input.size);
+    bc_instruction *instructions = malloc(2 * COPIES * sizeof *instructions);
+    for (size_t i = 0; i < COPIES; i++)
+        memcpy(code + i * input.size, input.code, input.size);
+    bc_cost whole;
+    bc_cost decoded;
+    size_t count;
+    assert_int_equal(bc_predict(table, code, COPIES * input.size, NULL, &whole), BC_OK);
+    assert_int_equal(bc_decode(table, code, COPIES * input.size, instructions, 2 * COPIES, &count),
+                     BC_OK);
+    assert_int_equal(bc_predict_decoded(table, instructions, count, NULL, &decoded), BC_OK);
+    assert_float_equal(whole.cycles, 4 * COPIES, 0);
+    assert_float_equal(decoded.cycles, 4 * COPIES, 0);
+    assert_int_equal(whole.bottleneck, BC_BOUND_RECURRENCE);
+    assert_int_equal(bc_predict(table, code, COPIES * input.size,
+                                &(bc_options){.model = BC_MODEL_LINEAR}, &whole),
+                     BC_OK);
+    assert_float_equal(whole.cycles, 2.5 * COPIES, 0);
+    free(instructions);
+    free(code);
+    bc_table_close(table);
+}
+
+static void symbols_tell_globals_apart(void **state)
+{
+    (void)state;
+    bc_table *table = fixture_table("");
+    /* mov rax,[rip]; imul rax,rcx; mov [rip],rax */
+    block input = block_of("488b0500000000 480fafc1 48890500000000");
+    bc_instruction code[3];
+    size_t count;
+    bc_cost cost;
+    assert_int_equal(bc_decode(table, input.code, input.size, code, 3, &count), BC_OK);
+    for (uint32_t symbol = 1; symbol <= 2; symbol++) {
+        code[0].symbol = 1;
+        code[2].symbol = symbol;
+        bc_predict_decoded(table, code, count, NULL, &cost);
+        assert_float_equal(cost.cycles, symbol == 1 ? 8 : 1, 0);
+    }
+    bc_table_close(table);
+}
+
+typedef struct worker {
+    const bc_table *table;
+    double total;
+} worker;
+
+static void *cost_many(void *argument)
+{
+    worker *self = argument;
+    uint64_t random = 3;
+    for (size_t i = 0; i < TRIES / 10; i++) {
+        uint8_t code[16];
+        random_instruction(&random, code);
+        bc_instruction instruction;
+        size_t count;
+        bc_cost cost;
+        bc_decode(self->table, code, sizeof code, &instruction, 1, &count);
+        if (bc_predict_decoded(self->table, &instruction, count, NULL, &cost) == BC_OK)
+            self->total += cost.cycles;
+    }
+    return NULL;
+}
+
+static void threads_fill_one_cache(void **state)
+{
+    (void)state;
+    enum { THREADS = 4 };
+    bc_table *shared;
+    bc_table *own;
+    assert_int_equal(bc_table_open("znver3", &shared, NULL), BC_OK);
+    assert_int_equal(bc_table_open("znver3", &own, NULL), BC_OK);
+    worker alone = {own, 0};
+    cost_many(&alone);
+    worker workers[THREADS];
+    pthread_t threads[THREADS];
+    for (size_t i = 0; i < THREADS; i++) {
+        workers[i] = (worker){shared, 0};
+        assert_int_equal(pthread_create(&threads[i], NULL, cost_many, &workers[i]), 0);
+    }
+    for (size_t i = 0; i < THREADS; i++) {
+        pthread_join(threads[i], NULL);
+        assert_true(workers[i].total == alone.total && alone.total > 0);
+    }
+    bc_table_close(shared);
+    bc_table_close(own);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(cached_decoding_agrees_with_zydis),
+        cmocka_unit_test(lengths_agree_with_capstone),
+        cmocka_unit_test(errors_say_how_far_decoding_got),
+        cmocka_unit_test(long_blocks_cost_in_proportion),
+        cmocka_unit_test(symbols_tell_globals_apart),
+        cmocka_unit_test(threads_fill_one_cache),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

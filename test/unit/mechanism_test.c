@@ -1,0 +1,223 @@
+/* One row for each hardware mechanism, costed with the tiny table. */
+#include "block_fixture.h"
+
+typedef struct row {
+    const char *name, *settings, *hex;
+    bc_options options;
+    float cycles;
+    const char *cause; /* NULL if any will do */
+} row;
+
+static const row rows[] = {
+    /* 8 nops */
+    {"dispatch width", "", "9090909090909090", {0}, 2, "dispatch width"},
+    /* mov rax,rcx; imul rax,rcx; mov rdx,rcx; imul rdx,rcx */
+    {"a port", "", "4889c8480fafc14889ca480fafd1", {0}, 2, "multiplier"},
+    /* mov rax,[rdi]; mov rcx,[rdi]; mov rdx,[rdi] */
+    {"load ports", "", "488b07488b0f488b17", {0}, 1.5f, "load ports"},
+    /* imul rax,rax; add rax,rcx */
+    {"a chain", "", "480fafc04801c8", {0}, 4, "chain through registers"},
+    /* imul rax,rax; add rax,rcx */
+    {"no chain in one pass", "", "480fafc04801c8", {.mode = BC_MODE_ONCE}, 1, "multiplier"},
+    /* imul rax,rax; imul rax,rax; mov rdx,rax; mov rax,rcx; mov rcx,rdx */
+    {"a chain over two iterations", "", "480fafc0480fafc04889c24889c84889d1", {0}, 3, NULL},
+    /* eight incs; imul r15,r15; imul r15,r15 */
+    {"more than eight carried registers",
+     "",
+     "48ffc148ffc248ffc348ffc648ffc749ffc049ffc149ffc24d0fafff4d0fafff",
+     {0},
+     6,
+     NULL},
+    /* xor eax,eax; imul rax,rax; imul rax,rax */
+    {"a zero idiom", "", "31c0480fafc0480fafc0", {0}, 2, "multiplier"},
+    /* xor eax,ecx; imul rax,rax; imul rax,rax */
+    {"no idiom on two registers", "", "31c8480fafc0480fafc0", {0}, 7, NULL},
+    /* imul rax,rcx; cmp rsi,rdi; cmovb rax,rdx */
+    {"cmov reads its destination", "", "480fafc14839fe480f42c2", {0}, 4, NULL},
+    /* mov al,cl; imul rax,rcx */
+    {"a byte write merges", "", "88c8480fafc1", {0}, 4, NULL},
+    /* mov al,cl; imul rax,rcx */
+    {"renamed bytes", "renames_bytes 1", "88c8480fafc1", {0}, 1, NULL},
+    /* popcnt rax,rcx */
+    {"a false dependency", "false_popcnt 1", "f3480fb8c1", {0}, 3, NULL},
+    /* popcnt rax,rcx */
+    {"no false dependency", "", "f3480fb8c1", {0}, 0.25f, NULL},
+    /* adc rax,rcx; inc rdx; adc rbx,rcx; inc rsi; adc rdi,rcx */
+    {"inc leaves the carry chain whole", "", "4811c848ffc24811cb48ffc64811cf", {0}, 3, NULL},
+    /* btr rax,rcx; mov ecx,1; adc rcx,rdx */
+    {"early flags", "", "480fb3c8b9010000004811d1", {0}, 2, NULL},
+    /* mul rcx; mov rax,rdx */
+    {"a second result", "", "48f7e14889d0", {0}, 4, NULL},
+    /* lea rax,[rax+rcx*2+1] */
+    {"lea's base", "", "488d444801", {0}, 2, NULL},
+    /* lea rax,[rcx+rax*2+1] */
+    {"lea's index", "", "488d444101", {0}, 1, NULL},
+    /* add rax,[rdi] */
+    {"data latency of a memory form", "", "480307", {0}, 1, NULL},
+    /* add rax,[rdi+rax*8] */
+    {"address latency", "scaled_latency 1", "480304c7", {0}, 6, NULL},
+    /* mov rax,[rax+8] */
+    {"pointer chasing", "chase_saving 1", "488b4008", {0}, 3, NULL},
+    /* mov rax,[rax+4000] */
+    {"no chase past a page", "chase_saving 1", "488b80a00f0000", {0}, 4, NULL},
+    /* pop rax; pop rcx; pop rdx; pop rbx */
+    {"the stack engine", "", "58595a5b", {0}, 2, "load ports"},
+    /* pop rax; add rsp,8 */
+    {"stack syncs", "stack_sync 1", "584883c408", {0}, 2, NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rdi],rax */
+    {"a chain through memory", "", "488b07480fafc1488907", {0}, 8, "chain through memory"},
+    /* mov rsi,rdi; add rsi,8; mov rax,[rdi+8]; imul rax,rcx; mov [rsi],rax */
+    {"through a copied pointer", "", "4889fe4883c608488b4708480fafc1488906", {0}, 8, NULL},
+    /* mov rsi,[rdi]; add [rsi],1 */
+    {"through a loaded pointer", "", "488b3748830601", {0}, 6, NULL},
+    /* mov rsi,[rdi]; add [rsi],1; add [rdi],8; mov rax,[rsi]; imul rax,rax; mov [rsi],rax */
+    {"not through a pointer that moves in memory",
+     "",
+     "488b374883060148830708488b06480fafc0488906",
+     {0},
+     6,
+     NULL},
+    /* add [rdi],1; add rdi,8 */
+    {"not through a moving pointer", "", "488307014883c708", {0}, 1, NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rdi+16],rax; add rdi,8 */
+    {"two iterations back", "", "488b07480fafc1488947104883c708", {0}, 4, "chain through memory"},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rsi],rax */
+    {"distinct bases", "", "488b07480fafc1488906", {0}, 1, NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rsi],rax */
+    {"BHive's equal bases", "", "488b07480fafc1488906", {.alias = BC_ALIAS_BHIVE}, 8, NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rsp],rax */
+    {"BHive's own stack", "", "488b07480fafc148890424", {.alias = BC_ALIAS_BHIVE}, 1, NULL},
+    /* mov rax,[rsp]; imul rax,rcx; mov [rsp],rax */
+    {"renamed on the stack", "renames_memory 1", "488b0424480fafc148890424", {0}, 3, NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rdi],rax */
+    {"renamed in a loop",
+     "renames_memory 1",
+     "488b07480fafc1488907",
+     {.mode = BC_MODE_LOOP},
+     3,
+     NULL},
+    /* mov rax,[rdi]; imul rax,rcx; mov [rdi],rax */
+    {"not renamed when unrolled", "renames_memory 1", "488b07480fafc1488907", {0}, 8, NULL},
+    /* movups xmm0,[rdi]; addps xmm0,xmm1; movups [rdi],xmm0 */
+    {"vector forwarding", "", "0f10070f58c10f1107", {0}, 9, NULL},
+    /* mov [rdi],eax; mov rax,[rdi] */
+    {"failed forwarding on a chain",
+     "",
+     "8907488b07",
+     {0},
+     15,
+     "chain through memory, with failed store forwarding"},
+    /* mov [rdi],ecx; mov rax,[rdi] */
+    {"failed forwarding off it", "", "890f488b07", {0}, 11, "failed store forwarding"},
+    /* mov [rdi],rax; mov [rdi+32],rax */
+    {"stores to one line", "", "48890748894720", {0}, 1, "store ports"},
+    /* mov [rdi],rax; mov [rdi+64],rax */
+    {"stores to two lines", "", "48890748894740", {0}, 2, "store commit"},
+    /* mov [rdi],rax; mov [rdi+32],rax */
+    {"stores to two halves of a line", "narrow_commit 1", "48890748894720", {0}, 2, "store commit"},
+    /* mov [rdi+60],rax */
+    {"a split store", "", "4889473c", {0}, 2, "store commit"},
+    /* mov rax,[rdi+60] */
+    {"a split load", "", "488b473c", {0}, 1, "load ports"},
+    /* mov [rdi],al; mov [rsi],rax */
+    {"part of a word", "partial_store 5", "8807488906", {0}, 5, "stores to part of a word"},
+    /* mov [rdi],al; mov [rdi+1],al; mov [rdi+2],al; mov [rdi+3],al; mov [rsi],rax */
+    {"a whole word in parts", "partial_store 5", "8807884701884702884703488906", {0}, 2.5f, NULL},
+    /* mov rax,[rdi]; mov rcx,[rdi+64] */
+    {"bank conflicts", "bank_conflict 0.5", "488b07488b4f40", {0}, 2, "load ports"},
+    /* mov [rdi+rcx],rax */
+    {"indexed stores", "indexed_store 2", "4889040f", {0}, 2, "address units"},
+    /* addps xmm0,xmm1; paddd xmm0,xmm1 */
+    {"a bypass each way", "bypass_latency 1", "0f58c1660ffec1", {0}, 6, NULL},
+    /* cvtsi2sd xmm0,rax; addsd xmm0,xmm1 */
+    {"a scalar merge", "", "f2480f2ac0f20f58c1", {0}, 6, NULL},
+    /* cvtsi2sd xmm0,rax; addsd xmm0,xmm1 */
+    {"a merge of zeros", "tracks_zero_lanes 1", "f2480f2ac0f20f58c1", {0}, 0.5f, NULL},
+    /* cvtsi2sd xmm0,rax; addps xmm0,xmm1 */
+    {"a merge of packed data", "tracks_zero_lanes 1", "f2480f2ac00f58c1", {0}, 6, NULL},
+    /* vaddps ymm0,ymm1,ymm1; addps xmm2,xmm3 */
+    {"an SSE/AVX transition",
+     "avx_transition 100",
+     "c5f458c10f58d3",
+     {0},
+     100,
+     "SSE/AVX transition"},
+    /* vaddps ymm0,ymm1,ymm1; vzeroupper; addps xmm2,xmm3 */
+    {"none after vzeroupper", "avx_transition 100", "c5f458c1c5f8770f58d3", {0}, 3, NULL},
+    /* shl rax,cl; setz dl */
+    {"flags after a shift by zero",
+     "flags_replay 30",
+     "48d3e00f94c2",
+     {0},
+     30,
+     "flags read after a shift by zero"},
+    /* mov ecx,1; shl rax,cl; setz dl */
+    {"none after a shift by one", "flags_replay 30", "b90100000048d3e00f94c2", {0}, 1, NULL},
+    /* lock add [rdi],1 */
+    {"a lock", "", "f048830701", {0}, 20, "locked or microcoded instructions"},
+    /* 1:7 nops; dec rdi; jnz 1b */
+    {"macro-fusion", "fetch_width 8", "9090909090909048ffcf75f4", {0}, 2, "dispatch width"},
+    /* 1:7 nops; dec rdi; jnz 1b */
+    {"no fusion of dec",
+     "fetch_width 16\n fuses_arithmetic 0",
+     "9090909090909048ffcf75f4",
+     {0},
+     2.25f,
+     NULL},
+    /* 1:4 nops; dec rdi; jnz 1b */
+    {"whole fetches", "fetch_width 4", "9090909048ffcf75f7", {0}, 2, "instruction fetch"},
+    /* 1:jmp 2f; 2:jmp 3f; 3:jmp 1b */
+    {"taken branches", "", "eb00eb00ebfa", {0}, 3, NULL},
+    /* mov ecx,1; call 1f; 1: */
+    {"a call", "", "b901000000e800000000", {0}, 2, "taken branches"},
+    /* add rax,[rdi+rsi]; add rcx,[rdi+rsi]; nop; nop */
+    {"unlamination", "unlaminates 2", "4803043748030c379090", {0}, 1.5f, "dispatch width"},
+    /* mov rax,[rsp+4096]; long nop; long nop; long nop */
+    {"predecode bytes",
+     "intel_rules 1",
+     "488b8424001000000f1f8400000000000f1f8400000000000f1f840000000000",
+     {0},
+     2,
+     "instruction fetch"},
+    /* 16 nops */
+    {"predecode width",
+     "intel_rules 1\n dispatch_width 8\n decode_width 6",
+     "90909090909090909090909090909090",
+     {0},
+     4,
+     "instruction fetch"},
+    /* add cx,1000; nop; nop; nop */
+    {"a length-changing prefix", "intel_rules 1", "6681c1e803909090", {0}, 4, "instruction fetch"},
+    /* add cx,1000; nop; nop */
+    {"no legacy decode in a loop",
+     "intel_rules 1",
+     "6681c1e8039090",
+     {.mode = BC_MODE_LOOP},
+     1,
+     NULL},
+    /* nop; nop; cmp rax,rcx */
+    {"the last decoder and fusion", "intel_rules 1", "90904839c8", {0}, 1, "legacy decoders"},
+};
+
+static void check_row(void **state)
+{
+    const row *wanted = *state;
+    bc_table *table = fixture_table(wanted->settings);
+    block input = block_of(wanted->hex);
+    bc_cost cost;
+    assert_int_equal(bc_predict(table, input.code, input.size, &wanted->options, &cost), BC_OK);
+    assert_int_equal(cost.unknown, 0);
+    assert_float_equal(cost.cycles, wanted->cycles, 0.01);
+    if (wanted->cause)
+        assert_string_equal(cost.cause, wanted->cause);
+    bc_table_close(table);
+}
+
+int main(void)
+{
+    struct CMUnitTest tests[sizeof rows / sizeof *rows];
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++)
+        tests[i] = (struct CMUnitTest){
+            .name = rows[i].name, .test_func = check_row, .initial_state = (void *)&rows[i]};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
