@@ -13,6 +13,7 @@ typedef struct experiment {
     bc_analysis analysis;
     bc_form forms[BC_PIECE]; /* each instruction's own copy */
     bc_instruction instructions[BC_PIECE];
+    bc_delays delays[BC_PIECE];
     const bc_parameters *core;
     bool middle;
     float length;
@@ -61,13 +62,19 @@ static void trace_step(experiment *trial, size_t index, bc_forward *forward, bc_
         step->from_memory = share > 0;
         step->chain_cycles = share * (latency + loaded);
     }
-    static const int edges[] = {BC_WEIGHT_MERGE, BC_WEIGHT_LATENCY, BC_WEIGHT_LOADED};
+    const bc_delays *delays = &trial->delays[index];
+    const struct {
+        size_t weight;
+        float more;
+    } edges[] = {
+        {BC_WEIGHT_MERGE, delays->merge},
+        {BC_WEIGHT_LATENCY, bc_max(delays->first, delays->others)},
+        {BC_WEIGHT_LOADED, load_latency(trial->core, instruction) + delays->address},
+    };
     for (size_t i = 0; share == 0 && i < sizeof edges / sizeof *edges; i++) {
-        float latency = weights[edges[i]];
-        if (edges[i] == BC_WEIGHT_LOADED)
-            latency += load_latency(trial->core, instruction);
-        share = share_of(trial, &weights[edges[i]]);
-        step->chain_cycles = share * latency;
+        float latency = weights[edges[i].weight] + edges[i].more;
+        share = share_of(trial, &weights[edges[i].weight]);
+        step->chain_cycles = share > 0 ? share * latency : 0;
     }
     step->critical = share > 0;
     float second = weights[BC_WEIGHT_SECOND];
@@ -115,6 +122,7 @@ static void explain_piece(const bc_table *table, const bc_instruction *instructi
         trial->instructions[i].form = &trial->forms[i];
     }
     bc_analyse(table, trial->instructions, count, options, trial->middle, &trial->analysis);
+    bc_producer_delays(trial->core, &trial->analysis.survey, trial->delays);
     trial->length = chain_length(trial);
     bool traced =
         trial->length > 0 && options.mode != BC_MODE_ONCE && options.model == BC_MODEL_FULL;

@@ -52,6 +52,13 @@ static void replace_all(char *name, const char *old, const char *new)
         memcpy(at, new, strlen(old));
 }
 
+static void repeat(bc_form *form, float times)
+{
+    for (size_t i = 0; i < BC_COLUMN_HINT; i++)
+        form->weights[i] *= times;
+    form->weights[BC_WEIGHT_LINEAR] *= times;
+}
+
 /* The same operation on half the width, done twice. */
 static bool read_halves(const bc_table *table, const char *name, bc_form *form)
 {
@@ -63,9 +70,7 @@ static bool read_halves(const bc_table *table, const char *name, bc_form *form)
     replace_all(half, "m512", "m256");
     if (strcmp(half, name) == 0 || !read_known(table, half, form))
         return false;
-    for (size_t i = 0; i < BC_COLUMNS; i++)
-        form->weights[i] *= 2;
-    form->weights[BC_WEIGHT_LINEAR] *= 2;
+    repeat(form, 2);
     return true;
 }
 
@@ -101,7 +106,10 @@ static bool read_typical(const bc_table *table, const char *name, bc_form *form)
         {"pmaddwd xmm,xmm", "pmaddwd xmm,m128", "movups m128,xmm"},
     };
     bool vector = strstr(name, "mm") || name[0] == 'f';
-    return read_known(table, typical[vector][memory_access(name)], form);
+    if (!read_known(table, typical[vector][memory_access(name)], form))
+        return false;
+    repeat(form, strstr(name, "zmm") && table->parameters.avx512 == 0 ? 2 : 1);
+    return true;
 }
 
 static void fill_form(const bc_table *table, const char *name, bool supported, bc_form *form)

@@ -37,7 +37,7 @@
     X(vector_load_latency, 7, true) \
     X(bypass_latency, 0, true)    /* between integer and floating-point vector units */ \
     X(forward_latency, 5, true)   /* from a store's data to a load's result */ \
-    X(renamed_forward_latency, 0, true) \
+    X(store_address_latency, 0, true)   /* more, from that store's address registers */ \
     X(narrow_forward_latency, 5, true)  /* of 8 or 16 bits */ \
     X(partial_forward_latency, 5, true) /* to a load of part of the store */ \
     X(vector_forward_latency, 6, true) \

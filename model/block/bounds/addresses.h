@@ -14,7 +14,7 @@ typedef struct bc_addresses {
     uint32_t iterations[2][BC_PIECE];
 } bc_addresses;
 
-enum { BC_REMEMBERED_STORES = 16 };
+enum { BC_REMEMBERED_STORES = 64 };
 
 typedef struct bc_machine {
     _Alignas(32) uint32_t registers[BC_REGISTER_SLOTS];
@@ -68,7 +68,7 @@ BC_INLINE void bc_execute(bc_machine *machine, bc_alias alias, const bc_instruct
                           uint32_t address)
 {
     uint32_t *registers = machine->registers;
-    size_t slot = address >> 2 & (BC_REMEMBERED_STORES - 1);
+    size_t slot = ((address >> 2) + (address >> 12)) % BC_REMEMBERED_STORES;
     uint32_t loaded = bc_pick(machine->stores[slot].address == address, machine->stores[slot].value,
                               alias == BC_ALIAS_BHIVE ? bc_bhive_memory(instruction, address)
                                                       : bc_made_up(address));

@@ -148,7 +148,7 @@ static inline void bc_cost_piece(const bc_table *table, const bc_instruction *in
     bc_analyse(table, instructions, count, options, middle, &analysis);
     float largest = bc_find_bounds(&analysis.terms, cost->bounds);
     cost->cycles = largest;
-    if (table->corrected_modes >> options.mode & 1 && !middle)
+    if (bc_is_corrected(table, options.mode, &analysis.terms) && !middle)
         cost->cycles *= bc_correction(&table->fixed, &analysis.terms, largest);
     bc_name_bottleneck(table, &analysis, cost, largest);
     cost->latency = analysis.chains.latency;

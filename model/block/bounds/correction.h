@@ -61,6 +61,13 @@ BC_INLINE float bc_limit_correction(float factor)
     return bc_min(bc_max(factor, BC_LEAST_CORRECTION), BC_MOST_CORRECTION);
 }
 
+/* Labels with these stalls are too few to learn a correction from. */
+BC_INLINE bool bc_is_corrected(const bc_table *table, bc_mode mode, const bc_terms *terms)
+{
+    return table->corrected_modes >> mode & 1 &&
+           terms->values[BC_TERM_FORWARD_STALLS] + terms->values[BC_TERM_TRANSITIONS] <= 0;
+}
+
 /* The factor by which the block's cost exceeds `largest`, its largest bound. */
 BC_INLINE float bc_correction(const bc_fixed_network *network, const bc_terms *terms, float largest)
 {

@@ -40,13 +40,13 @@ BC_INLINE bc_stack_syncs bc_count_stack_syncs(const bc_parameters *core, const b
  * in a cycle. As a block repeats, its windows start at every multiple of `step` bytes. */
 BC_INLINE float bc_predecode_cycles(const bc_parameters *core, const bc_survey *survey)
 {
-    enum { WINDOW = 16, AHEAD = 16 };
+    enum { WINDOW = 16, AHEAD = 24 };
     const bc_instruction *code = survey->instructions;
     int last_byte[BC_PIECE + AHEAD];
     int opcode[BC_PIECE + AHEAD];
-    size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 2);
+    size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 3);
     int position = WINDOW;
-    for (size_t i = 0, k = 0; i < survey->count + 2 * width; i++) {
+    for (size_t i = 0, k = 0; i < survey->count + 3 * width; i++) {
         opcode[i] = position + code[k].opcode_offset;
         position += code[k].length;
         last_byte[i] = position - 1;
@@ -56,7 +56,7 @@ BC_INLINE float bc_predecode_cycles(const bc_parameters *core, const bc_survey *
     int cycles = (int)survey->bytes >> step;
     int before = WINDOW - 1;
     for (size_t i = 0; i < survey->count; before = last_byte[i++])
-        for (size_t later = i + width; later <= i + 2 * width; later += width) {
+        for (size_t later = i + width; later <= i + 3 * width; later += width) {
             /* The windows in which instruction i is the first to end and `later` has its opcode. */
             int from = opcode[later] - WINDOW > before ? opcode[later] - WINDOW : before;
             cycles += from < last_byte[i] ? (last_byte[i] >> step) - (from >> step) : 0;

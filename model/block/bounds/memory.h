@@ -13,6 +13,7 @@ typedef struct bc_forward {
     uint16_t load, store; /* instructions */
     uint8_t iterations;   /* back to the store */
     bool fails;           /* the load must wait until the store has reached the cache */
+    bool renamed;
     float latency;
 } bc_forward;
 
@@ -49,17 +50,15 @@ BC_INLINE bool bc_is_renamed(const bc_parameters *core, bc_mode mode, const bc_i
     bool on_stack = load->base == BC_SLOT_RSP && store->base == BC_SLOT_RSP &&
                     !((load->flags | store->flags) & BC_FLAG(BC_INDEXED));
     return core->renames_memory != 0 && load->access_size >= 4 &&
+           !((load->flags | store->flags) & BC_FLAG(BC_VECTOR)) &&
            (on_stack || mode != BC_MODE_UNROLLED);
 }
 
-BC_INLINE float bc_forward_latency(const bc_parameters *core, bc_mode mode,
-                                   const bc_instruction *load, const bc_instruction *store,
-                                   uint32_t offset)
+BC_INLINE float bc_forward_latency(const bc_parameters *core, const bc_instruction *load,
+                                   const bc_instruction *store)
 {
     if ((load->flags | store->flags) & BC_FLAG(BC_VECTOR))
         return core->vector_forward_latency;
-    if (!offset && bc_is_renamed(core, mode, load, store))
-        return core->renamed_forward_latency;
     if (load->access_size != store->access_size)
         return core->partial_forward_latency;
     return load->access_size < 4 ? core->narrow_forward_latency : core->forward_latency;
@@ -91,12 +90,15 @@ static inline void bc_link_load(const bc_parameters *core, const bc_survey *surv
     /* A store from several iterations back has reached the cache, or nearly. */
     fails &= nearest <= 2;
     forwards->any_fail |= fails;
+    const bc_instruction *loader = &survey->instructions[load->instruction];
+    const bc_instruction *storer = &survey->instructions[found->instruction];
+    bool renamed =
+        !fails && !found_offset && bc_is_renamed(core, survey->options.mode, loader, storer);
+    float latency = fails     ? core->failed_forward_latency
+                    : renamed ? 0
+                              : bc_forward_latency(core, loader, storer);
     forwards->list[forwards->count++] = (bc_forward){
-        load->instruction, found->instruction, (uint8_t)nearest, fails,
-        fails ? core->failed_forward_latency
-              : bc_forward_latency(core, survey->options.mode,
-                                   &survey->instructions[load->instruction],
-                                   &survey->instructions[found->instruction], found_offset)};
+        load->instruction, found->instruction, (uint8_t)nearest, fails, renamed, latency};
 }
 
 /* A bit for each 4-byte word that the access touches, modulo 64. One
@@ -121,8 +123,15 @@ BC_INLINE void bc_find_forwards(const bc_parameters *core, const bc_survey *surv
             bc_link_load(core, survey, &accesses->loads[i], accesses, forwards);
 }
 
-/* Before Haswell, a line's eight 8-byte banks each serve one line in a cycle. Counts the loads that
- * collide with the one before. Unrelated bases, whose banks are not known, do not. */
+BC_INLINE uint32_t bc_banks(const bc_access *load)
+{
+    uint32_t words = (2U << (((load->address & 3) + load->size - 1) >> 2)) - 1;
+    words <<= load->address >> 2 & 15;
+    return (words | words >> 16) & 0xffff;
+}
+
+/* Before Haswell, a line's sixteen 4-byte banks each serve one line in a cycle. Counts the loads
+ * that collide with the one before. Unrelated bases, whose banks are not known, do not. */
 static inline float bc_bank_conflicts(const bc_access *loads, size_t count)
 {
     enum { RELATED = 1 << 26 };
@@ -133,7 +142,7 @@ static inline float bc_bank_conflicts(const bc_access *loads, size_t count)
         if (differ >= BC_LINE && differ < RELATED && !loads[i].aligned)
             conflicts += (loads[i].stride ^ previous->stride) & (BC_LINE - 1)
                              ? 0.125f
-                             : (float)!(differ & 0x38);
+                             : (float)((bc_banks(&loads[i]) & bc_banks(previous)) != 0);
     }
     return conflicts;
 }

@@ -11,7 +11,8 @@
 /* What to add to an instruction's own latencies. BC_NEVER cuts a dependency. */
 typedef struct bc_delays {
     float merge, first, others, address;
-    float forward;                 /* from the store that feeds it */
+    float store_address; /* to the load that this store feeds, which must first know that it does */
+    float forward;       /* from the store that feeds it */
     uint8_t loads_from, stores_to; /* slots */
 } bc_delays;
 

@@ -36,7 +36,8 @@ BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
     graph->ends[graph->nodes++] = (uint8_t)end;
 }
 
-BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bool repeats, bc_graph *graph)
+BC_INLINE void bc_add_forwards(const bc_parameters *core, const bc_forwards *forwards, bool repeats,
+                               bc_graph *graph)
 {
     size_t unused = BC_REGISTER_SLOTS;
     for (const bc_forward *link = forwards->list; link < forwards->list + forwards->count; link++) {
@@ -44,6 +45,8 @@ BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bool repeats, bc_gra
             continue;
         if (graph->delays[link->store].stores_to == BC_SLOT_SINK)
             graph->delays[link->store].stores_to = (uint8_t)unused++;
+        if (!link->renamed)
+            graph->delays[link->store].store_address = core->store_address_latency;
         /* One node for each iteration that the data spends in memory. */
         size_t slot = graph->delays[link->store].stores_to;
         for (unsigned back = 0; back < link->iterations; back++, slot = unused++)
@@ -71,8 +74,7 @@ BC_INLINE void bc_start_times(const bc_survey *survey, const bc_graph *graph, si
         times[graph->starts[node]] = (bc_lanes)(input & (numbers != lane));
 }
 
-/* From the address registers to the loaded data, by bc_load_kind. A plain store passes its data
- * on without waiting for its address. */
+/* From the address registers to the loaded data, by bc_load_kind. A plain store loads nothing. */
 typedef struct bc_load_latencies {
     float by_kind[16];
 } bc_load_latencies;
@@ -109,8 +111,8 @@ BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *surve
         bc_lanes first = times[reads[1]];
         bc_lanes others =
             bc_lanes_max(times[reads[2]], bc_lanes_max(times[reads[3]], times[reads[4]]));
-        bc_lanes loaded = bc_lanes_max(times[instruction->base], times[instruction->index]) +
-                          loads.by_kind[bc_load_kind(instruction)];
+        bc_lanes address = bc_lanes_max(times[instruction->base], times[instruction->index]);
+        bc_lanes loaded = address + loads.by_kind[bc_load_kind(instruction)];
         if (delayed) {
             kept += delays->merge;
             first += delays->first;
@@ -130,7 +132,7 @@ BC_INLINE void bc_follow_paths(const bc_parameters *core, const bc_survey *surve
         times[instruction->writes[BC_WRITE_CARRY]] = flags;
         times[instruction->writes[BC_WRITE_FLAGS]] = flags;
         if (delayed)
-            times[delays->stores_to] = result;
+            times[delays->stores_to] = bc_lanes_max(result, address + delays->store_address);
     }
     chains->latency = latest[0];
     chains->waiting = waiting[0];
@@ -224,10 +226,11 @@ static inline void bc_find_chains(const bc_parameters *core, const bc_survey *su
         return;
     }
     for (size_t i = 0; i < survey->count; i++)
-        graph.delays[i] = (bc_delays){.loads_from = BC_SLOT_NONE, .stores_to = BC_SLOT_SINK};
+        graph.delays[i] = (bc_delays){
+            .store_address = BC_NEVER, .loads_from = BC_SLOT_NONE, .stores_to = BC_SLOT_SINK};
     if (by_producers)
         bc_producer_delays(core, survey, graph.delays);
-    bc_add_forwards(forwards, repeats, &graph);
+    bc_add_forwards(core, forwards, repeats, &graph);
     bc_follow_tiles(core, survey, &graph, true, (graph.nodes + BC_LANES - 1) / BC_LANES, chains);
 }
 

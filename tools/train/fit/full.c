@@ -14,20 +14,18 @@
 
 #include <math.h>
 #include <stdlib.h>
-
-float knob(const char *name, float usual)
-{
-    return getenv(name) ? strtof(getenv(name), NULL) : usual;
-}
+#include <string.h>
 
 enum {
     BATCH = 128,
+    EPOCHS = 30,
+    NETWORK_EPOCHS = 80,
     LEAST_TO_CORRECT = 3000, /* labels in a mode; fewer would be learned by heart */
+    LONGEST_NUDGED = 64, /* instructions; finding a block's latency slopes takes quadratic time */
 };
-static int EPOCHS = 24, NETWORK_EPOCHS = 40;
-static float WEIGHT_RATE = 0.02f;
-static float NETWORK_RATE = 0.004f;
-static float ALONE = 0.5f;
+static const float WEIGHT_RATE = 0.02f;
+static const float NETWORK_RATE = 0.004f;
+static const float ALONE = 0.5f; /* the weight of the uncorrected bounds' error */
 static const float NUDGE = 0.0625f;
 
 typedef struct fitter {
@@ -118,19 +116,31 @@ static void add_latency_slopes(const fitter *fit, size_t index, float *gradient)
         gradient[BC_WEIGHT_EARLY_FLAGS] += slope_by(fit, &weights[BC_WEIGHT_EARLY_FLAGS], 1);
 }
 
+/* BHive divides zeros, which Intel's dividers finish early. Real code must not inherit that. */
+static bool is_timed_on_easy_data(const fitter *fit, const bc_form *form)
+{
+    const char *name = form->name + (form->name[0] == 'v');
+    return fit->item->options.alias == BC_ALIAS_BHIVE &&
+           (strncmp(name, "divs", 4) == 0 || strncmp(name, "divp", 4) == 0 ||
+            strncmp(name, "sqrt", 4) == 0);
+}
+
 static void add_form_slopes(fitter *fit)
 {
     float *slopes = fit->slopes.values;
-    bool chained =
-        fabsf(slopes[BC_TERM_RECURRENCE]) * fit->item->cycles > 0.05f && fit->count <= 64;
+    bool chained = fabsf(slopes[BC_TERM_RECURRENCE]) * fit->item->cycles > 0.05f &&
+                   fit->count <= LONGEST_NUDGED;
     float by_micro_op = slopes[BC_TERM_DISPATCH] / fit->table->parameters.dispatch_width;
     for (size_t i = 0; i < fit->count; i++) {
         const bc_instruction *instruction = &fit->instructions[i];
         float *gradient = weights_gradient(fit->weights, instruction->form);
         if (i + 1 < fit->count && bc_fuses(instruction->flags, instruction[1].flags))
             continue;
-        for (size_t column = 0; column < BC_COLUMNS; column++)
+        bool misleads = is_timed_on_easy_data(fit, instruction->form);
+        for (size_t column = misleads ? BC_COLUMN_HINT : 0; column < BC_COLUMNS; column++)
             gradient[column] += slopes[column];
+        if (misleads)
+            continue;
         gradient[BC_COLUMN_MICRO_OPS] += by_micro_op;
         if (chained)
             add_latency_slopes(fit, i, gradient);
@@ -186,7 +196,7 @@ static void learn(fitter *fit, const sample *item)
     float hints[BC_HINTS] = {0};
     /* The bounds must also stand alone, which keeps the weights physical. They are lower bounds,
      * so falling short is the lesser fault. */
-    if (fit->table->corrected_modes >> item->options.mode & 1)
+    if (bc_is_corrected(fit->table, item->options.mode, &fit->terms))
         slope = slope * (slope < 0 ? ALONE / 2 : ALONE) +
                 learn_correction(fit, &fit->terms, largest, item->cycles, hints) * (1 - ALONE / 2);
     fit->slopes = (bc_terms){0};
@@ -242,11 +252,11 @@ static void finish_network(fitter *fit, const sample *samples, size_t count, boo
     } example;
     example *examples = allocated(aligned_alloc(_Alignof(example), count * sizeof(example)));
     size_t used = 0;
-    for (size_t i = 0; i < count; i++)
-        if (fit->table->corrected_modes >> samples[i].options.mode & 1) {
-            take_sample(fit, &samples[i]);
+    for (size_t i = 0; i < count; i++) {
+        take_sample(fit, &samples[i]);
+        if (bc_is_corrected(fit->table, samples[i].options.mode, &fit->terms))
             examples[used++] = (example){fit->terms, largest_bound(&fit->terms), samples[i].cycles};
-        }
+    }
     size_t steps = (size_t)NETWORK_EPOCHS * used / BATCH;
     progress bar = progress_start("fitting the correction", 0, steps, show_progress);
     for (size_t step = 0; step < steps; step++) {
@@ -284,11 +294,6 @@ static void plan_correction(fitter *fit, const sample *samples, size_t count, bo
 
 void full_fit(bc_table *table, sample *samples, size_t count, const fit_options *options)
 {
-    EPOCHS = (int)knob("EP", (float)EPOCHS);
-    NETWORK_EPOCHS = (int)knob("NEP", (float)NETWORK_EPOCHS);
-    WEIGHT_RATE = knob("WR", WEIGHT_RATE);
-    NETWORK_RATE = knob("NR", NETWORK_RATE);
-    ALONE = knob("ALONE", ALONE);
     fitter fit = {
         .table = table, .weights = weights_start(table, samples, count), .random = options->seed};
     plan_correction(&fit, samples, count, !options->no_correction);

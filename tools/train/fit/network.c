@@ -14,8 +14,7 @@
 #endif
 
 enum { WEIGHTS = sizeof(bc_network) / sizeof(float) };
-float knob(const char *name, float usual);
-static float DECAY = 0.02f;
+static const float DECAY = 0.02f;
 
 static float uniform(uint64_t *random, float limit)
 {
@@ -25,7 +24,7 @@ static float uniform(uint64_t *random, float limit)
 void network_start(bc_network *network, uint64_t *random)
 {
     memset(network, 0, sizeof *network);
-    DECAY = knob("DECAY", DECAY);
+
     for (size_t i = 0; i <= BC_INPUTS; i++)
         for (size_t unit = 0; unit < BC_HIDDEN; unit++)
             network->first[i][unit] = uniform(random, 0.25f);

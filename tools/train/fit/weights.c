@@ -9,12 +9,13 @@
 
 enum { TRAINED = BC_WEIGHT_LINEAR };
 
-float knob(const char *name, float usual);
-/* What a shift as large as the weight's scale costs, in blocks' worth of relative error. */
-static float OWN_PULL = 0.4f;
-static float FAMILY_PULL = 0.5f;
-static float STEADY_PULL = 0.003f;
-static float HINT_PULL = 0.3f;
+/* What a shift as large as the weight's scale costs, in blocks' worth of relative error. A small
+ * part of that grows with the evidence, or common forms would drift to cover for interference. */
+static const float PULL = 0.5f;
+static const float HINT_PULL = 0.15f;
+static const float PULL_PER_OCCURRENCE = 0.003f;
+/* The share of each step by which a parameter falls back toward its prior. */
+static const float PARAMETER_PULL = 0.4f;
 
 typedef struct shift {
     float values[TRAINED], gradient[BC_WEIGHTS], variance[TRAINED];
@@ -30,6 +31,7 @@ struct weight_trainer {
     shift *own, *families;
     shift **touched;
     size_t touched_count;
+    bc_parameters prior_parameters;
     float parameter_gradient[BC_PARAMETER_COUNT], parameter_variance[BC_PARAMETER_COUNT];
 };
 
@@ -56,14 +58,11 @@ static void find_families(weight_trainer *trainer)
 
 weight_trainer *weights_start(bc_table *table, const sample *samples, size_t count)
 {
-    OWN_PULL = knob("OWN", OWN_PULL);
-    STEADY_PULL = knob("STEADY", STEADY_PULL);
-    HINT_PULL = knob("HINT", HINT_PULL);
-    FAMILY_PULL = knob("FAM", FAMILY_PULL);
     weight_trainer *trainer = allocate(1, sizeof *trainer);
     size_t forms = table->forms->count;
     *trainer = (weight_trainer){.table = table,
                                 .form_count = forms,
+                                .prior_parameters = table->parameters,
                                 .own = allocate(forms, sizeof(shift)),
                                 .families = allocate(forms, sizeof(shift)),
                                 .touched = (shift **)allocate(2 * forms, sizeof(shift *))};
@@ -111,11 +110,12 @@ static bool is_free(size_t weight, float prior)
 }
 
 /* A step of RMSProp, then a soft threshold that leaves weak evidence exactly at the prior. */
-static void step_shift(shift *item, float rate, float pull)
+static void step_shift(shift *item, float rate)
 {
     const float keep = 0.99f;
     item->variance_bias += (1 - keep) * (1 - item->variance_bias);
-    float share = (pull / (float)item->occurrences + STEADY_PULL) * (float)item->seen;
+    float share = (float)item->seen / (float)item->occurrences;
+    float pull = PULL * share + PULL_PER_OCCURRENCE * (float)item->seen;
     float unbias = 1 / item->variance_bias;
     for (size_t i = 0; i < TRAINED; i++) {
         float scale = scale_of(i, item->prior[i]);
@@ -123,10 +123,8 @@ static void step_shift(shift *item, float rate, float pull)
         item->variance[i] += (1 - keep) * (gradient * gradient + 0.01f - item->variance[i]);
         float step = rate * scale / sqrtf(item->variance[i] * unbias);
         float moved = item->values[i] - step * gradient;
-        float size = fabsf(moved) -
-                     (i >= BC_COLUMN_HINT && i < BC_COLUMNS
-                          ? step * HINT_PULL * pull * (float)item->seen / (float)item->occurrences
-                          : step * share);
+        bool is_hint = i >= BC_COLUMN_HINT && i < BC_COLUMNS;
+        float size = fabsf(moved) - step * (is_hint ? HINT_PULL * share : pull);
         item->values[i] = copysignf(size > 0 ? size : 0, moved);
         item->gradient[i] = 0;
     }
@@ -155,7 +153,11 @@ static void step_parameters(weight_trainer *trainer, float rate)
         *variance =
             *variance > 0 ? 0.99f * *variance + 0.01f * gradient * gradient : gradient * gradient;
         float step = rate * fmaxf(*value, 1) * gradient / sqrtf(*variance + 1e-6f);
-        *value = fmaxf(0, *value - step);
+        float prior = *bc_parameter(&trainer->prior_parameters, i);
+        float moved = *value - step - prior;
+        *value =
+            fmaxf(prior / 16,
+                  prior + copysignf(fmaxf(fabsf(moved) - fabsf(step) * PARAMETER_PULL, 0), moved));
         trainer->parameter_gradient[i] = 0;
     }
 }
@@ -169,7 +171,7 @@ void weights_step(weight_trainer *trainer, float rate)
             touched[n]->family->gradient[i] += touched[n]->gradient[i];
     for (size_t n = 0; n < count; n++) {
         shift *item = touched[n];
-        step_shift(item, item->family ? rate : rate / 2, item->family ? OWN_PULL : FAMILY_PULL);
+        step_shift(item, item->family ? rate : rate / 2);
         for (size_t i = 0; !item->family && i < TRAINED; i++)
             item->values[i] = fmaxf(item->values[i], -item->prior[i]);
     }
@@ -180,10 +182,24 @@ void weights_step(weight_trainer *trainer, float rate)
     step_parameters(trainer, rate / 2);
 }
 
+/* Latencies and micro-ops are whole numbers in hardware, so a shift of less than a half is
+ * interference, which is the correction's to explain. */
+static void settle_form(float *weights, const float *prior)
+{
+    for (size_t i = 0; i < TRAINED; i++) {
+        float noise =
+            i >= BC_WEIGHT_LATENCY || i == BC_COLUMN_MICRO_OPS ? 0.5f : 0.02f + 0.02f * prior[i];
+        if (fabsf(weights[i] - prior[i]) < noise)
+            weights[i] = prior[i];
+    }
+}
+
 void weights_finish(weight_trainer *trainer)
 {
-    for (size_t i = 0; i < trainer->form_count; i++)
+    for (size_t i = 0; i < trainer->form_count; i++) {
         update_form(trainer, &trainer->own[i]);
+        settle_form(trainer->table->forms->forms[i].weights, trainer->own[i].prior);
+    }
     free(trainer->own);
     free(trainer->families);
     free((void *)trainer->touched);

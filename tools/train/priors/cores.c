@@ -14,7 +14,7 @@
     "intel_rules 1\n dispatch_width 4\n fetch_width 4\n window 192\n mispredict_penalty 16\n" \
     "unlaminates 1\n false_popcnt 1\n false_lzcnt 1\n stack_sync 1\n indexed_store 0.17\n" \
     "load_latency 5\n chase_saving 1\n vector_load_latency 6\n forward_latency 5\n" \
-    "bypass_latency 1\n avx_transition 140\n"
+    "store_address_latency 4\n bypass_latency 1\n avx_transition 140\n"
 #define SKYLAKE HASWELL \
     "fetch_width 6\n window 224\n mispredict_penalty 17\n false_lzcnt 0\n" \
     "forward_latency 4.5\n vector_forward_latency 5\n avx_transition 0\n"
@@ -30,6 +30,7 @@
     "divider other\n" \
     "dispatch_width 5\n fetch_width 8\n window 192\n mispredict_penalty 19\n" \
     "fuses_arithmetic 0\n taken_branch 2\n narrow_commit 1\n load_latency 4\n" \
+    "store_address_latency 5\n" \
     "scaled_latency 1\n vector_load_latency 7\n bypass_latency 1\n forward_latency 7\n" \
     "narrow_forward_latency 7\n partial_forward_latency 7\n vector_forward_latency 8\n"
 #define ZEN2 ZEN "window 224\n mispredict_penalty 18\n taken_branch 1\n renames_memory 1\n"
@@ -39,6 +40,7 @@
     "divider from-vector to-vector other\n" \
     "dispatch_width 6\n window 256\n mispredict_penalty 20.6\n fuses_arithmetic 1\n" \
     "tracks_zero_lanes 1\n partial_store 5\n forward_latency 6\n vector_forward_latency 9\n" \
+    "narrow_forward_latency 6\n partial_forward_latency 6\n failed_forward_stall 18\n" \
     "failed_forward_latency 18\n avx_transition 340\n flags_replay 33\n"
 #define ZEN4 ZEN3 "avx512 1\n window 320\n fetch_width 9\n"
 /* clang-format on */
@@ -48,7 +50,7 @@ static const core cores[] = {
      "haswell",
      HASWELL "resources p0 p1 p5 p01 p05 p15 p015 divider moves other\n"
              "window 168\n mispredict_penalty 15\n unlaminates 2\n indexed_store 0\n"
-             "renames_bytes 1\n bank_conflict 0.5\n",
+             "store_address_latency 8\n renames_bytes 1\n bank_conflict 0.5\n",
      {2, 2, 1, 1, 2},
      .data_bits = 128,
      .lacks = " AVX2 AVX2GATHER FMA BMI1 BMI2 LZCNT MOVBE ",

@@ -91,6 +91,9 @@ static void add_listed_ports(const context *in, const listed_form *listed, float
 {
     char text[sizeof listed->ports];
     char *rest = memcpy(text, listed->ports, sizeof text);
+    /* Before port 6, lea ran on ports 0 and 1. */
+    if (in->facts->no_port_6 && strcmp(text, "1*p15") == 0 && matches(listed->name, "lea *"))
+        memcpy(text, "1*p01", sizeof "1*p01");
     /* Zen 4 lists a 512-bit operation once, but runs it as two halves. */
     bool halves = in->facts->data_bits == 256 && strstr(listed->name, "zmm");
     for (char *part; (part = strsep(&rest, "+")) && strchr(part, '*');)
