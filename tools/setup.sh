@@ -67,7 +67,7 @@ install_llvm "$LLVM"
 if [ "$*" = --developer ]; then
     install_llvm 19
     install_llvm 22
-    install clang-format-22 clang-tidy-22 shellcheck mypy ccache git parallel
+    install clang-format-22 clang-tidy-22 shellcheck mypy ccache git parallel valgrind
     exit
 fi
 
