@@ -168,13 +168,14 @@ bool columns_from_data(row *row, const char *line, columns *found)
         row_split(row, line, *delimiter);
         if (*delimiter == ' ' && row->count != 2)
             continue;
-        for (size_t hex = 0; hex < row->count; hex++) {
-            double number;
-            size_t label = hex && hex + 1 == row->count ? hex - 1 : hex + 1;
-            if (is_surely_hex(row->fields[hex]) && field_number(row->fields[label], &number)) {
-                *found = unnamed_columns(*delimiter, hex, label);
-                return true;
-            }
+        size_t hex = 0;
+        while (hex < row->count && !is_surely_hex(row->fields[hex]))
+            hex++;
+        size_t label = hex && hex + 1 == row->count ? hex - 1 : hex + 1;
+        double number;
+        if (hex < row->count && field_number(row->fields[label], &number)) {
+            *found = unnamed_columns(*delimiter, hex, label);
+            return true;
         }
     }
     return false;
