@@ -61,6 +61,9 @@ static void trace_step(experiment *trial, size_t index, bc_forward *forward, bc_
         share = share_of(trial, &forward->latency);
         step->from_memory = share > 0;
         step->chain_cycles = share * (latency + loaded);
+        latency = forward->address_latency;
+        if (share > 0 && latency > 0)
+            step->chain_cycles += latency * share_of(trial, &forward->address_latency);
     }
     const bc_delays *delays = &trial->delays[index];
     const struct {

@@ -21,12 +21,19 @@ static void fix_layer(const float *weights, size_t inputs, size_t width, bc_fixe
     }
 }
 
-void bc_fix_network(bc_table *table)
+static void fix_network(const bc_network *network, bc_fixed_network *result)
 {
-    const bc_network *network = &table->network;
-    fix_layer((const float *)network->first, BC_INPUTS, BC_HIDDEN, table->fixed.first);
-    fix_layer((const float *)network->second, BC_HIDDEN, BC_HIDDEN2, table->fixed.second);
+    fix_layer((const float *)network->first, BC_INPUTS, BC_HIDDEN, result->first);
+    fix_layer((const float *)network->second, BC_HIDDEN, BC_HIDDEN2, result->second);
     for (size_t unit = 0; unit < BC_HIDDEN2; unit++)
-        table->fixed.output[unit] = (int16_t)fixed(network->output[0][unit], BC_WEIGHT_BITS);
-    table->fixed.factor = 1 + network->output[1][0];
+        result->output[unit] = (int16_t)fixed(network->output[0][unit], BC_WEIGHT_BITS);
+    result->factor = 1 + network->output[1][0];
+}
+
+void bc_fix_networks(bc_table *table)
+{
+    for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
+        if (table->corrected_modes >> mode & 1)
+            fix_network(&table->networks[bc_correction_for(mode)],
+                        &table->fixed[bc_correction_for(mode)]);
 }

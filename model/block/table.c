@@ -62,8 +62,7 @@ static bc_status from_text(const char *text, size_t size, bool trusted, bc_table
     }
     snprintf(table->label, sizeof table->label, "%s%s", table->cpu,
              table->info.fitted ? "" : " (priors only)");
-    if (table->corrected_modes)
-        bc_fix_network(table);
+    bc_fix_networks(table);
     table->info.cpu = table->cpu;
     table->info.label = table->label;
     table->info.data = table->data;

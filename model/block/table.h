@@ -61,6 +61,14 @@ typedef struct bc_fixed_network {
     float factor;
 } bc_fixed_network;
 
+/* There is one correction for unrolled blocks, and one for loops. */
+enum { BC_CORRECTIONS = 2 };
+
+static inline size_t bc_correction_for(bc_mode mode)
+{
+    return mode == BC_MODE_LOOP;
+}
+
 enum { BC_TEXT_SIZE = 400, BC_NAME_SIZE = 32, BC_MAX_FORMS = 1 << 15, BC_TABLE_VERSION = 1 };
 
 /* The forms met so far, by name. */
@@ -76,9 +84,9 @@ struct bc_table {
     const struct bc_kernel *kernel;
     struct bc_cache *cache;
     bc_form_set *forms;
-    unsigned corrected_modes; /* a bit for each mode that the correction was trained on */
-    bc_fixed_network fixed;
-    bc_network network;
+    unsigned corrected_modes; /* a bit for each mode that has a correction */
+    bc_fixed_network fixed[BC_CORRECTIONS];
+    bc_network networks[BC_CORRECTIONS];
 
     /* "name: weights" lines, sorted by name. A row is parsed when its form is first met. */
     const char *rows, *rows_end;
@@ -104,8 +112,8 @@ static inline float *bc_parameter(bc_parameters *parameters, size_t index)
 
 /* A table with default parameters and no rows, or NULL. */
 bc_table *bc_table_new(void);
-/* Brings `fixed` up to date with `network`. */
-void bc_fix_network(bc_table *table);
+/* Brings `fixed` up to date with `networks`. */
+void bc_fix_networks(bc_table *table);
 /* The name under which a weight stands in a row, or "" for an unused resource. */
 const char *bc_weight_name(const bc_table *table, size_t weight);
 

@@ -14,7 +14,8 @@ typedef struct reader {
     bc_table *table;
     span rest;
     size_t line;
-    size_t network_weights;
+    float *network; /* the one being read */
+    size_t missing; /* of its weights */
     bc_error *error;
 } reader;
 
@@ -176,22 +177,29 @@ static bc_status read_resources(reader *in, span text)
     return status;
 }
 
-static bc_status read_corrected_modes(reader *in, span text)
+static bc_status finish_network(reader *in)
 {
-    for (span word = take_word(&text); length(word); word = take_word(&text)) {
-        bc_mode mode = equals(word, "loop") ? BC_MODE_LOOP : BC_MODE_UNROLLED;
-        if (!equals(word, bc_mode_name(mode)))
-            return DAMAGED(in, "unknown mode '%.*s'", SHOWN(word));
-        in->table->corrected_modes |= 1U << mode;
-    }
-    return BC_OK;
+    return in->missing ? DAMAGED(in, "the correction lacks %zu of its %d weights", in->missing,
+                                 NETWORK_WEIGHTS)
+                       : BC_OK;
+}
+
+static bc_status start_network(reader *in, span word)
+{
+    bc_mode mode = equals(word, "loop") ? BC_MODE_LOOP : BC_MODE_UNROLLED;
+    if (!equals(word, bc_mode_name(mode)))
+        return DAMAGED(in, "unknown mode '%.*s'", SHOWN(word));
+    bc_status status = finish_network(in);
+    in->table->corrected_modes |= 1U << mode;
+    in->network = (float *)&in->table->networks[bc_correction_for(mode)];
+    in->missing = NETWORK_WEIGHTS;
+    return status;
 }
 
 static bc_status read_network(reader *in, span text)
 {
     for (span word = take_word(&text); length(word); word = take_word(&text))
-        if (in->network_weights == NETWORK_WEIGHTS ||
-            !read_number(word, true, (float *)&in->table->network + in->network_weights++))
+        if (!in->missing || !read_number(word, true, &in->network[NETWORK_WEIGHTS - in->missing--]))
             return DAMAGED(in, "unexpected '%.*s' in the network", SHOWN(word));
     return BC_OK;
 }
@@ -211,7 +219,7 @@ static bc_status read_setting(reader *in, span line)
     if (equals(key, "resources"))
         return read_resources(in, line);
     if (equals(key, "correction"))
-        return read_corrected_modes(in, line);
+        return start_network(in, trimmed(line));
     if (!equals(key, "fitted"))
         return read_parameter(in, key, line);
     table->info.fitted = equals(trimmed(line), "yes");
@@ -250,10 +258,7 @@ static bc_status read_header(reader *in)
     if (core->dispatch_width < 1 || core->fetch_width < 1 || core->window < 1 ||
         core->predecode_width < 1 || core->decode_width < 1)
         return DAMAGED(in, "the header's widths and window must be at least 1");
-    if (in->network_weights != (in->table->corrected_modes ? NETWORK_WEIGHTS : 0))
-        return DAMAGED(in, "a correction needs its modes and %d network weights; %zu found",
-                       NETWORK_WEIGHTS, in->network_weights);
-    return BC_OK;
+    return finish_network(in);
 }
 
 static int compare_rows(const void *left, const void *right)

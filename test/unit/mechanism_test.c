@@ -64,6 +64,13 @@ static const row rows[] = {
     {"the stack engine", "", "58595a5b", {0}, 2, "load ports"},
     /* pop rax; add rsp,8 */
     {"stack syncs", "stack_sync 1", "584883c408", {0}, 2, NULL},
+    /* mov [rax+8],rdi; mov rax,[rdi+8] */
+    {"through a store's address",
+     "store_address_latency 2",
+     "48897808488b4708",
+     {.alias = BC_ALIAS_BHIVE},
+     7,
+     NULL},
     /* mov rax,[rdi]; imul rax,rcx; mov [rdi],rax */
     {"a chain through memory", "", "488b07480fafc1488907", {0}, 8, "chain through memory"},
     /* mov rsi,rdi; add rsi,8; mov rax,[rdi+8]; imul rax,rcx; mov [rsi],rax */

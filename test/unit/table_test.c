@@ -50,7 +50,7 @@ static void damage_is_named_with_its_line(void **state)
         {HEAD "window many\n" ROWS, 3, "'window' needs a number"},
         {HEAD "dispatch_width 0\n" ROWS, 4, "at least 1"},
         {HEAD "fitted maybe\n" ROWS, 3, "'yes' or 'no'"},
-        {HEAD "correction loop\nnetwork 1 2\n" ROWS, 5, "2 found"},
+        {HEAD "correction loop\nnetwork 1 2\n" ROWS, 5, "the correction lacks"},
         {HEAD "correction sideways\n" ROWS, 3, "unknown mode"},
         {HEAD "resources a b c d e f g h i j k l m n o p q\n" ROWS, 3, "more than 16"},
         {HEAD "forms\nend\n", 4, "no forms"},

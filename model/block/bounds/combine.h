@@ -149,7 +149,8 @@ static inline void bc_cost_piece(const bc_table *table, const bc_instruction *in
     float largest = bc_find_bounds(&analysis.terms, cost->bounds);
     cost->cycles = largest;
     if (bc_is_corrected(table, options.mode, &analysis.terms) && !middle)
-        cost->cycles *= bc_correction(&table->fixed, &analysis.terms, largest);
+        cost->cycles *=
+            bc_correction(&table->fixed[bc_correction_for(options.mode)], &analysis.terms, largest);
     bc_name_bottleneck(table, &analysis, cost, largest);
     cost->latency = analysis.chains.latency;
     cost->mode = options.mode;

@@ -10,6 +10,9 @@
 #pragma GCC diagnostic ignored "-Wpsabi"
 #define BC_INLINE static inline __attribute__((always_inline))
 
+/* The time of an event that does not happen. */
+#define BC_NEVER (-1e30f)
+
 enum { BC_LANES = 8 };
 typedef float bc_lanes __attribute__((vector_size(32), may_alias, aligned(32)));
 typedef int32_t bc_lane_mask __attribute__((vector_size(32), may_alias, aligned(32)));

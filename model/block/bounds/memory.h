@@ -13,8 +13,8 @@ typedef struct bc_forward {
     uint16_t load, store; /* instructions */
     uint8_t iterations;   /* back to the store */
     bool fails;           /* the load must wait until the store has reached the cache */
-    bool renamed;
     float latency;
+    float address_latency; /* more, from the store's address registers */
 } bc_forward;
 
 typedef struct bc_forwards {
@@ -97,8 +97,10 @@ static inline void bc_link_load(const bc_parameters *core, const bc_survey *surv
     float latency = fails     ? core->failed_forward_latency
                     : renamed ? 0
                               : bc_forward_latency(core, loader, storer);
-    forwards->list[forwards->count++] = (bc_forward){
-        load->instruction, found->instruction, (uint8_t)nearest, fails, renamed, latency};
+    forwards->list[forwards->count++] =
+        (bc_forward){load->instruction, found->instruction,
+                     (uint8_t)nearest,  fails,
+                     latency,           renamed ? BC_NEVER : core->store_address_latency};
 }
 
 /* A bit for each 4-byte word that the access touches, modulo 64. One

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define BC_NEVER (-1e30f)
-
 /* What to add to an instruction's own latencies. BC_NEVER cuts a dependency. */
 typedef struct bc_delays {
     float merge, first, others, address;

@@ -36,8 +36,7 @@ BC_INLINE void bc_add_node(bc_graph *graph, size_t start, size_t end)
     graph->ends[graph->nodes++] = (uint8_t)end;
 }
 
-BC_INLINE void bc_add_forwards(const bc_parameters *core, const bc_forwards *forwards, bool repeats,
-                               bc_graph *graph)
+BC_INLINE void bc_add_forwards(const bc_forwards *forwards, bool repeats, bc_graph *graph)
 {
     size_t unused = BC_REGISTER_SLOTS;
     for (const bc_forward *link = forwards->list; link < forwards->list + forwards->count; link++) {
@@ -45,8 +44,8 @@ BC_INLINE void bc_add_forwards(const bc_parameters *core, const bc_forwards *for
             continue;
         if (graph->delays[link->store].stores_to == BC_SLOT_SINK)
             graph->delays[link->store].stores_to = (uint8_t)unused++;
-        if (!link->renamed)
-            graph->delays[link->store].store_address = core->store_address_latency;
+        float *store_address = &graph->delays[link->store].store_address;
+        *store_address = bc_max(*store_address, link->address_latency);
         /* One node for each iteration that the data spends in memory. */
         size_t slot = graph->delays[link->store].stores_to;
         for (unsigned back = 0; back < link->iterations; back++, slot = unused++)
@@ -230,7 +229,7 @@ static inline void bc_find_chains(const bc_parameters *core, const bc_survey *su
             .store_address = BC_NEVER, .loads_from = BC_SLOT_NONE, .stores_to = BC_SLOT_SINK};
     if (by_producers)
         bc_producer_delays(core, survey, graph.delays);
-    bc_add_forwards(core, forwards, repeats, &graph);
+    bc_add_forwards(forwards, repeats, &graph);
     bc_follow_tiles(core, survey, &graph, true, (graph.nodes + BC_LANES - 1) / BC_LANES, chains);
 }
 

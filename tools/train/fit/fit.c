@@ -160,7 +160,7 @@ bool fit_table(bc_table *table, const label *labels, size_t count, const fit_opt
         fit_linear(table, samples, used, options);
         full_fit(table, samples, used, options);
         table_round(table);
-        bc_fix_network(table);
+        bc_fix_networks(table);
         describe(table, labels, count, used, options);
     } else {
         error(0, 0, "no labels to train on; a tenth of them is held out");

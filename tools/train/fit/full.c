@@ -19,7 +19,7 @@
 enum {
     BATCH = 128,
     EPOCHS = 30,
-    NETWORK_EPOCHS = 80,
+    NETWORK_EPOCHS = 150,
     LEAST_TO_CORRECT = 3000, /* labels in a mode; fewer would be learned by heart */
     LONGEST_NUDGED = 64, /* instructions; finding a block's latency slopes takes quadratic time */
 };
@@ -31,8 +31,8 @@ static const float NUDGE = 0.0625f;
 typedef struct fitter {
     bc_table *table;
     weight_trainer *weights;
-    network_trainer network;
-    bool trains_network;
+    network_trainer networks[BC_CORRECTIONS];
+    unsigned trained_modes; /* a bit for each whose correction is being trained */
     uint64_t random;
     /* The sample in hand. */
     const sample *item;
@@ -160,17 +160,19 @@ static void add_parameter_slope(fitter *fit)
         weights_add_parameter_slope(fit->weights, index, slope_by(fit, parameter, 1));
 }
 
-/* Trains the correction on one block. Returns the loss's slope by the largest bound. */
-static float learn_correction(fitter *fit, const bc_terms *terms, float largest, float measured,
-                              float hints[BC_HINTS])
+/* Trains a correction on one block. Returns the loss's slope by the largest bound. */
+static float learn_correction(fitter *fit, bc_mode mode, const bc_terms *terms, float largest,
+                              float measured, float hints[BC_HINTS])
 {
+    size_t which = bc_correction_for(mode);
     activations state;
-    float free_factor = network_forward(&fit->table->network, terms, largest, &state);
+    float free_factor = network_forward(&fit->table->networks[which], terms, largest, &state);
     float factor = bc_limit_correction(free_factor);
     float slope = loss_slope(largest * factor, measured);
     bool at_limit = (free_factor - factor) * slope < 0;
-    if (!at_limit && fit->trains_network)
-        network_backward(&fit->network, &fit->table->network, &state, slope * largest, hints);
+    if (!at_limit && fit->trained_modes >> mode & 1)
+        network_backward(&fit->networks[which], &fit->table->networks[which], &state,
+                         slope * largest, hints);
     return slope * factor;
 }
 
@@ -197,8 +199,10 @@ static void learn(fitter *fit, const sample *item)
     /* The bounds must also stand alone, which keeps the weights physical. They are lower bounds,
      * so falling short is the lesser fault. */
     if (bc_is_corrected(fit->table, item->options.mode, &fit->terms))
-        slope = slope * (slope < 0 ? ALONE / 2 : ALONE) +
-                learn_correction(fit, &fit->terms, largest, item->cycles, hints) * (1 - ALONE / 2);
+        slope =
+            slope * (slope < 0 ? ALONE / 2 : ALONE) +
+            learn_correction(fit, item->options.mode, &fit->terms, largest, item->cycles, hints) *
+                (1 - ALONE / 2);
     fit->slopes = (bc_terms){0};
     share_slope(fit, largest, slope);
     for (size_t i = 0; i < BC_HINTS; i++)
@@ -236,15 +240,17 @@ static void fit_together(fitter *fit, sample *samples, size_t count, bool show_p
             continue;
         float left = (float)(total - done) / (float)total;
         weights_step(fit->weights, WEIGHT_RATE * left * left);
-        if (fit->trains_network)
-            network_step(&fit->network, &fit->table->network, NETWORK_RATE);
+        for (size_t i = 0; i < BC_CORRECTIONS; i++)
+            if (fit->networks[i].examples >= BATCH / 2)
+                network_step(&fit->networks[i], &fit->table->networks[i], NETWORK_RATE);
         progress_update(&bar, done);
     }
     progress_end(&bar);
 }
 
 /* With the weights settled, each block's terms are fixed, and passes are cheap. */
-static void finish_network(fitter *fit, const sample *samples, size_t count, bool show_progress)
+static void finish_network(fitter *fit, bc_mode mode, const sample *samples, size_t count,
+                           bool show_progress)
 {
     typedef struct example {
         bc_terms terms;
@@ -254,9 +260,10 @@ static void finish_network(fitter *fit, const sample *samples, size_t count, boo
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
         take_sample(fit, &samples[i]);
-        if (bc_is_corrected(fit->table, samples[i].options.mode, &fit->terms))
+        if (samples[i].options.mode == mode && bc_is_corrected(fit->table, mode, &fit->terms))
             examples[used++] = (example){fit->terms, largest_bound(&fit->terms), samples[i].cycles};
     }
+    size_t which = bc_correction_for(mode);
     size_t steps = (size_t)NETWORK_EPOCHS * used / BATCH;
     progress bar = progress_start("fitting the correction", 0, steps, show_progress);
     for (size_t step = 0; step < steps; step++) {
@@ -265,9 +272,9 @@ static void finish_network(fitter *fit, const sample *samples, size_t count, boo
         for (size_t i = 0; i < BATCH; i++) {
             const example *item = &examples[(first + i) % used];
             float hints[BC_HINTS];
-            learn_correction(fit, &item->terms, item->largest, item->cycles, hints);
+            learn_correction(fit, mode, &item->terms, item->largest, item->cycles, hints);
         }
-        network_step(&fit->network, &fit->table->network,
+        network_step(&fit->networks[which], &fit->table->networks[which],
                      NETWORK_RATE * (float)(steps - step) / (float)steps);
         progress_update(&bar, step);
     }
@@ -275,21 +282,22 @@ static void finish_network(fitter *fit, const sample *samples, size_t count, boo
     free(examples);
 }
 
-/* A correction serves only the modes that it was trained on. With too few labels to train one,
- * the prior's stays as it is. */
+/* In a mode with too few labels to train a correction, the prior's, if any, stays as it is. */
 static void plan_correction(fitter *fit, const sample *samples, size_t count, bool wanted)
 {
     size_t in_mode[BC_MODE_ONCE + 1] = {0};
     for (size_t i = 0; i < count; i++)
         in_mode[samples[i].options.mode]++;
-    unsigned modes = 0;
-    for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
-        modes |= (unsigned)(wanted && in_mode[mode] >= LEAST_TO_CORRECT) << mode;
-    fit->trains_network = modes;
-    if (modes && !fit->table->corrected_modes)
-        network_start(&fit->table->network, &fit->random);
-    if (modes || !wanted)
-        fit->table->corrected_modes = modes;
+    bc_table *table = fit->table;
+    table->corrected_modes = wanted ? table->corrected_modes : 0;
+    for (bc_mode mode = BC_MODE_UNROLLED; wanted && mode <= BC_MODE_LOOP; mode++) {
+        if (in_mode[mode] < LEAST_TO_CORRECT)
+            continue;
+        if (!(table->corrected_modes >> mode & 1))
+            network_start(&table->networks[bc_correction_for(mode)], &fit->random);
+        fit->trained_modes |= 1U << mode;
+    }
+    table->corrected_modes |= fit->trained_modes;
 }
 
 void full_fit(bc_table *table, sample *samples, size_t count, const fit_options *options)
@@ -299,6 +307,7 @@ void full_fit(bc_table *table, sample *samples, size_t count, const fit_options 
     plan_correction(&fit, samples, count, !options->no_correction);
     fit_together(&fit, samples, count, options->show_progress);
     weights_finish(fit.weights);
-    if (fit.trains_network)
-        finish_network(&fit, samples, count, options->show_progress);
+    for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
+        if (fit.trained_modes >> mode & 1)
+            finish_network(&fit, mode, samples, count, options->show_progress);
 }

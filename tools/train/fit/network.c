@@ -74,6 +74,7 @@ WIDEST_VECTORS void network_backward(network_trainer *trainer, const bc_network 
     bc_network *gradient = &trainer->gradient;
     _Alignas(32) float by_hidden2[BC_HIDDEN2];
     _Alignas(32) float by_hidden[BC_HIDDEN];
+    trainer->examples++;
     gradient->output[1][0] += slope;
     add_scaled(gradient->output[0], state->hidden2, slope, BC_HIDDEN2);
     for (size_t unit = 0; unit < BC_HIDDEN2; unit++)
@@ -103,6 +104,7 @@ WIDEST_VECTORS void network_step(network_trainer *trainer, bc_network *network, 
     float *restrict variance = (float *)&trainer->variance;
     trainer->momentum_bias += (1 - keep_momentum) * (1 - trainer->momentum_bias);
     trainer->variance_bias += (1 - keep_variance) * (1 - trainer->variance_bias);
+    trainer->examples = 0;
     float step = rate * sqrtf(trainer->variance_bias) / trainer->momentum_bias;
     for (size_t i = 0; i < WEIGHTS; i++) {
         momentum[i] += (1 - keep_momentum) * (gradient[i] + tiny - momentum[i]);

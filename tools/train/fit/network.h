@@ -13,6 +13,7 @@ typedef struct activations {
 typedef struct network_trainer {
     bc_network gradient, momentum, variance;
     float momentum_bias, variance_bias;
+    size_t examples; /* since the last step */
 } network_trainer;
 
 /* A network that corrects nothing yet. */

@@ -29,24 +29,21 @@ void table_round(bc_table *table)
 {
     for (size_t i = 0; i < BC_PARAMETER_COUNT; i++)
         *bc_parameter(&table->parameters, i) = rounded(*bc_parameter(&table->parameters, i));
-    for (float *weight = (float *)&table->network; weight < (float *)(&table->network + 1);
-         weight++)
-        *weight = rounded(*weight);
+    float *weights = (float *)table->networks;
+    for (size_t i = 0; i < BC_CORRECTIONS * NETWORK_WEIGHTS; i++)
+        weights[i] = rounded(weights[i]);
     for (bc_form *form = table->forms->forms; form < table->forms->forms + table->forms->count;
          form++)
         for (size_t i = 0; i < BC_WEIGHTS; i++)
             form->weights[i] = rounded(form->weights[i]);
 }
 
-static void put_correction(FILE *out, const bc_table *table)
+static void put_correction(FILE *out, const bc_table *table, bc_mode mode)
 {
-    fputs("correction", out);
-    for (bc_mode mode = 0; mode <= BC_MODE_ONCE; mode++)
-        if (table->corrected_modes >> mode & 1)
-            fprintf(out, " %s", bc_mode_name(mode));
+    fprintf(out, "correction %s", bc_mode_name(mode));
     for (size_t i = 0; i < NETWORK_WEIGHTS; i++) {
         fputs(i % BC_HIDDEN2 ? " " : "\nnetwork ", out);
-        put_number(out, ((const float *)&table->network)[i]);
+        put_number(out, ((const float *)&table->networks[bc_correction_for(mode)])[i]);
     }
     fputc('\n', out);
 }
@@ -65,8 +62,9 @@ static void put_header(FILE *out, const bc_table *table)
         put_number(out, *bc_parameter(&parameters, i));
         fputc('\n', out);
     }
-    if (table->corrected_modes)
-        put_correction(out, table);
+    for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
+        if (table->corrected_modes >> mode & 1)
+            put_correction(out, table, mode);
 }
 
 static void put_form(FILE *out, const bc_table *table, const bc_form *form)

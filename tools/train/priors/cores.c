@@ -29,11 +29,11 @@
     "resources alu0123 alu03 alu12 alu1 fp0123 fp013 fp01 fp23 fp12 fp03 fp0 fp2 fp3 " \
     "divider other\n" \
     "dispatch_width 5\n fetch_width 8\n window 192\n mispredict_penalty 19\n" \
-    "fuses_arithmetic 0\n taken_branch 2\n narrow_commit 1\n load_latency 4\n" \
+    "fuses_arithmetic 0\n  narrow_commit 1\n load_latency 4\n" \
     "store_address_latency 5\n" \
     "scaled_latency 1\n vector_load_latency 7\n bypass_latency 1\n forward_latency 7\n" \
     "narrow_forward_latency 7\n partial_forward_latency 7\n vector_forward_latency 8\n"
-#define ZEN2 ZEN "window 224\n mispredict_penalty 18\n taken_branch 1\n renames_memory 1\n"
+#define ZEN2 ZEN "window 224\n mispredict_penalty 18\n  renames_memory 1\n"
 /* The stalls from here on were timed on a Zen 3, one probe each; its successors inherit them. */
 #define ZEN3 ZEN2 \
     "resources alu0123 alu03 alu12 alu1 fp0123 fp123 fp01 fp23 fp12 fp03 fp1 fp45 " \
