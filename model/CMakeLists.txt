@@ -9,7 +9,9 @@ target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_D
                            ${CMAKE_CURRENT_BINARY_DIR})
 
 target_compile_options(blockcost_objects PRIVATE -Wno-psabi)
-set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS "-mavx2;-mbmi;-mbmi2;-mtune=skylake")
+# Generic tuning splits 32-byte copies, and vectorising the short scalar loops only slows them.
+set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS
+                            "-mavx2;-mbmi;-mbmi2;-mtune=skylake;-fno-tree-vectorize")
 
 # block/shipped.c embeds each table that this list names.
 file(GLOB tables CONFIGURE_DEPENDS tables/*.table)

@@ -1,13 +1,13 @@
 /* Each instruction's part in its block's cost.
  *
  * The critical chain is found by experiment, so that it cannot disagree with the prediction: an
- * edge is on it if lengthening that edge lengthens the recurrence. An edge so found stays
- * lengthened, which makes one chain win where several tie. */
+ * edge is on it if lengthening that edge lengthens the recurrence. An edge so found is
+ * lengthened for good, which gives one chain the lead where several tie. */
 #include "bounds/combine.h"
 
 #include <stdlib.h>
 
-static const float NUDGE = 0.5f;
+static const float LEAD = 0.125f;
 
 typedef struct experiment {
     bc_analysis analysis;
@@ -32,7 +32,7 @@ static float chain_length(const experiment *trial)
 static float share_of(experiment *trial, float *edge)
 {
     /* A small nudge cannot bring a shorter chain to the front, but rounding must not hide it. */
-    float nudge = bc_min(NUDGE, bc_max(1.0f / 64, trial->length / 4096));
+    float nudge = bc_max(1.0f / 256, trial->length / 16384);
     float before = *edge;
     *edge += nudge;
     float length = chain_length(trial);
@@ -41,7 +41,8 @@ static float share_of(experiment *trial, float *edge)
         *edge = before;
         return 0;
     }
-    trial->length = length;
+    *edge += LEAD;
+    trial->length = chain_length(trial);
     return 1 / (float)(int)(1 / bc_min(share, 1) + 0.5f);
 }
 

@@ -87,11 +87,14 @@ static access memory_access(const char *name)
 /* The same mnemonic with other operands. */
 static bool read_sibling(const bc_table *table, const char *name, bc_form *form)
 {
-    const char *space = strrchr(name, ' ');
-    size_t length = space ? (size_t)(space - name) + 1 : strlen(name);
+    const char *qualifier = strstr(name, " {");
+    const char *space = memrchr(name, ' ', qualifier ? (size_t)(qualifier - name) : strlen(name));
+    if (!space)
+        return false;
+    size_t length = (size_t)(space + 1 - name);
     for (const char *row = seek_row(table, name, length); row < table->rows_end;) {
         row = bc_read_row(table, row, form);
-        if (strncmp(form->name, name, length) != 0)
+        if (memcmp(form->name, name, length) != 0)
             break;
         if (memory_access(form->name) == memory_access(name))
             return true;

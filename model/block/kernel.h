@@ -37,7 +37,7 @@ enum {
     BC_TERM_LOOP,
     BC_TERMS,
 };
-_Static_assert((int)BC_TERMS == (int)BC_INPUTS, "the correction reads every term");
+_Static_assert(BC_TERMS - BC_INPUTS == 0, "the correction reads every term");
 
 typedef struct bc_terms {
     _Alignas(32) float values[BC_TERMS];

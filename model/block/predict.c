@@ -43,11 +43,12 @@ static bool is_valid(const bc_options *options)
                         (unsigned)options->alias <= BC_ALIAS_BHIVE);
 }
 
-static void cost_linear(const bc_instruction *instructions, size_t count, bc_mode mode,
-                        bc_cost *cost)
+static inline void cost_linear(const bc_instruction *instructions, size_t count, bc_mode mode,
+                               bc_cost *cost)
 {
     float cycles = 0;
     uint32_t flags = 0;
+#pragma GCC unroll 4
     for (size_t i = 0; i < count; i++) {
         cycles += instructions[i].form->weights[BC_WEIGHT_LINEAR];
         flags |= instructions[i].flags;
@@ -59,8 +60,10 @@ static void cost_linear(const bc_instruction *instructions, size_t count, bc_mod
     }
 }
 
-static void cost_piece(const bc_table *table, const bc_instruction *instructions, size_t count,
-                       bc_options options, bool middle, bc_cost *cost)
+static inline __attribute__((always_inline)) void cost_piece(const bc_table *table,
+                                                             const bc_instruction *instructions,
+                                                             size_t count, bc_options options,
+                                                             bool middle, bc_cost *cost)
 {
     if (options.model == BC_MODEL_LINEAR)
         cost_linear(instructions, count, options.mode, cost);
@@ -99,6 +102,17 @@ static void add_piece(const bc_table *table, const bc_instruction *instructions,
     cost->instructions += piece.instructions;
     cost->unknown += piece.unknown;
     cost->calls += piece.calls;
+}
+
+__attribute__((noinline)) static void cost_pieces(const bc_table *table,
+                                                  const bc_instruction *instructions, size_t count,
+                                                  bc_options options, bc_cost *cost)
+{
+    total sum = {0};
+    for (size_t at = 0; at < count; at += BC_PIECE)
+        add_piece(table, instructions + at, count - at < BC_PIECE ? count - at : BC_PIECE, options,
+                  &sum);
+    *cost = sum.cost;
 }
 
 /* Decodes the block twice, because its last instruction settles the mode. */
@@ -162,15 +176,10 @@ bc_status bc_predict_decoded(const bc_table *table, const bc_instruction *instru
         return count ? BC_ERROR_ARGUMENT : BC_ERROR_EMPTY;
     }
     bc_options settled = bc_settle_options(options, instructions, count);
-    if (count <= BC_PIECE) {
+    if (count <= BC_PIECE)
         cost_piece(table, instructions, count, settled, false, cost);
-        return BC_OK;
-    }
-    total sum = {0};
-    for (size_t at = 0; at < count; at += BC_PIECE)
-        add_piece(table, instructions + at, count - at < BC_PIECE ? count - at : BC_PIECE, settled,
-                  &sum);
-    *cost = sum.cost;
+    else
+        cost_pieces(table, instructions, count, settled, cost);
     return BC_OK;
 }
 

@@ -120,8 +120,8 @@ const char *bc_weight_name(const bc_table *table, size_t weight);
 /* With `trusted`, the rows are taken as checked and sorted, and `text` must outlive the table. */
 bc_status bc_table_read(bc_table *table, const char *text, size_t size, bool trusted,
                         bc_error *error);
-/* Fills `form` from the row that starts at `row`. Returns the next row. */
-const char *bc_read_row(const bc_table *table, const char *row, bc_form *form);
+/* Fills `form` from the row at `start`. Returns the next row. */
+const char *bc_read_row(const bc_table *table, const char *start, bc_form *form);
 
 /* The form of that name, or a stand-in made from similar forms and marked unknown. `supported`
  * is false where the CPU lacks the encoding. The caller holds the lock, or is alone. */

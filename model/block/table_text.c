@@ -198,8 +198,8 @@ static bc_status start_network(reader *in, span word)
 
 static bc_status read_network(reader *in, span text)
 {
-    for (span word = take_word(&text); length(word); word = take_word(&text))
-        if (!in->missing || !read_number(word, true, &in->network[NETWORK_WEIGHTS - in->missing--]))
+    for (span word = take_word(&text); length(word); word = take_word(&text), in->missing--)
+        if (!in->missing || !read_number(word, true, &in->network[NETWORK_WEIGHTS - in->missing]))
             return DAMAGED(in, "unexpected '%.*s' in the network", SHOWN(word));
     return BC_OK;
 }

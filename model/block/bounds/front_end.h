@@ -46,20 +46,23 @@ BC_INLINE float bc_predecode_cycles(const bc_parameters *core, const bc_survey *
     int opcode[BC_PIECE + AHEAD];
     size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 3);
     int position = WINDOW;
-    for (size_t i = 0, k = 0; i < survey->count + 3 * width; i++) {
-        opcode[i] = position + code[k].opcode_offset;
+    size_t filled = 0;
+    for (size_t k = 0; filled < survey->count + 3 * width; filled++) {
+        opcode[filled] = position + code[k].opcode_offset;
         position += code[k].length;
-        last_byte[i] = position - 1;
+        last_byte[filled] = position - 1;
         k = k + 1 == survey->count ? 0 : k + 1;
     }
     int step = __builtin_ctz(survey->bytes | WINDOW);
     int cycles = (int)survey->bytes >> step;
     int before = WINDOW - 1;
-    for (size_t i = 0; i < survey->count; before = last_byte[i++])
-        for (size_t later = i + width; later <= i + 3 * width; later += width) {
+    for (size_t i = 0; i < survey->count && i < filled; before = last_byte[i++])
+        for (size_t later = i + width; later <= i + 3 * width && later < filled; later += width) {
             /* The windows in which instruction i is the first to end and `later` has its opcode. */
             int from = opcode[later] - WINDOW > before ? opcode[later] - WINDOW : before;
-            cycles += from < last_byte[i] ? (last_byte[i] >> step) - (from >> step) : 0;
+            if (from >= last_byte[i])
+                break;
+            cycles += (last_byte[i] >> step) - (from >> step);
         }
     return (float)(cycles << step) / WINDOW * core->predecode_cycles +
            (float)survey->traits[BC_LENGTH_PREFIX] * core->prefix_stall;

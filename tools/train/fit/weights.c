@@ -37,8 +37,12 @@ struct weight_trainer {
 
 static int compare_priors(const void *left, const void *right)
 {
-    return memcmp((*(shift *const *)left)->prior, (*(shift *const *)right)->prior,
-                  sizeof(float[TRAINED]));
+    const float *a = (*(shift *const *)left)->prior;
+    const float *b = (*(shift *const *)right)->prior;
+    size_t i = 0;
+    while (i + 1 < TRAINED && a[i] == b[i])
+        i++;
+    return (a[i] > b[i]) - (a[i] < b[i]);
 }
 
 static void find_families(weight_trainer *trainer)

@@ -30,9 +30,10 @@ static bc_table *empty_table(const core *facts)
                  "error not measured\n%sforms\nnop: uops=1\nend\n",
                  BC_TABLE_VERSION, facts->cpu, facts->listing, facts->settings) < 0)
         header = NULL;
+    header = allocated(header);
     bc_table *table = NULL;
     bc_error problem;
-    if (bc_table_parse(allocated(header), strlen(header), &table, &problem) != BC_OK)
+    if (bc_table_parse(header, strlen(header), &table, &problem) != BC_OK)
         error(EXIT_TROUBLE, 0, "%s", problem.message);
     free(header);
     return table;
