@@ -29,7 +29,8 @@ static void make_generated(host_plan *plan, size_t budget, block_list *lists, ui
     catalogue_free(&forms);
 }
 
-static void share_real_blocks(const block_list *real, block_list *lists)
+/* Closes some of those that are not loops already. */
+static void share_real_blocks(const block_list *real, block_source source, block_list *lists)
 {
     for (size_t i = 0; i < real->count; i++) {
         const block *next = &real->blocks[i];
@@ -38,7 +39,7 @@ static void share_real_blocks(const block_list *real, block_list *lists)
         if (prepared.is_loop && prepared.moves_stack) /* it would time the second-level cache */
             why = program_prepare(&prepared, next->code, next->size, false);
         if (!why && prepared.instructions <= MOST_INSTRUCTIONS)
-            blocks_add(&lists[prepared.is_loop ? SOURCE_CLOSED : SOURCE_PROGRAMS], prepared.code,
+            blocks_add(&lists[prepared.size > next->size ? SOURCE_CLOSED : source], prepared.code,
                        prepared.size);
     }
 }
@@ -75,10 +76,10 @@ bool plan_make(host_plan *plan, size_t budget, char *const *programs, size_t pro
         plan->files = system_blocks(wanted, &real);
     blocks_sample(&real.loops, wanted * MOST_LOOPS_PERCENT / 100, &random);
     blocks_sample(&real.blocks, wanted - real.loops.count, &random);
-    lists[SOURCE_LOOPS] = real.loops;
-    share_real_blocks(&real.blocks, lists);
+    share_real_blocks(&real.loops, SOURCE_LOOPS, lists);
+    share_real_blocks(&real.blocks, SOURCE_PROGRAMS, lists);
     interleave(plan, lists, &random);
-    blocks_free(&real.blocks);
+    extraction_free(&real);
     for (size_t source = 0; source < SOURCE_COUNT; source++)
         blocks_free(&lists[source]);
     return true;
