@@ -36,13 +36,13 @@ static float share_of(experiment *trial, float *edge)
     float before = *edge;
     *edge += nudge;
     float length = chain_length(trial);
-    float share = (length - trial->length) / nudge;
-    if (share < 0.05f) {
+    if (length - trial->length < nudge / 20) {
         *edge = before;
         return 0;
     }
     *edge += LEAD;
     trial->length = chain_length(trial);
+    float share = bc_max((trial->length - length) / LEAD, 1.0f / BC_NODES);
     return 1 / (float)(int)(1 / bc_min(share, 1) + 0.5f);
 }
 

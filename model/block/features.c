@@ -121,7 +121,7 @@ static void add_register(const bc_parameters *core, const bc_decoded *decoded,
     }
     if (writes && instruction->writes[1] == BC_SLOT_SINK)
         instruction->writes[1] = slot;
-    if (operand->actions & ZYDIS_OPERAND_ACTION_MASK_READ || (writes && reads))
+    if (operand->actions & (ZYDIS_OPERAND_ACTION_MASK_READ | ZYDIS_OPERAND_ACTION_CONDWRITE))
         add_read(instruction, slot);
 }
 
@@ -268,7 +268,8 @@ static bool is_whole_move(const bc_decoded *decoded, const bc_instruction *instr
     uint8_t to = instruction->writes[0];
     uint8_t from = instruction->reads[1];
     return decoded->head.meta.category == ZYDIS_CATEGORY_DATAXFER && !instruction->access_size &&
-           instruction->reads[0] == BC_SLOT_NONE && from != BC_SLOT_NONE && from != to &&
+           instruction->reads[2] == BC_SLOT_NONE && instruction->reads[0] == BC_SLOT_NONE &&
+           from != BC_SLOT_NONE && from != to &&
            decoded->operands[0].size == decoded->operands[1].size &&
            (from < BC_SLOT_VECTOR) == (to < BC_SLOT_VECTOR);
 }
@@ -281,9 +282,10 @@ uint8_t bc_indexed_traits(const bc_table *table, const bc_decoded *decoded,
                      bc_has(instruction, BC_STORE) << BC_INDEXED_STORE);
 }
 
+/* A right shift counts, because repeated on one register it soon leaves zero. */
 static uint32_t low_zeros_flags(const bc_decoded *decoded, const bc_instruction *instruction)
 {
-    if (IS(AND) || IS(IMUL) || IS(MUL) || IS(SHL) || IS(SHLX) || IS(BSWAP))
+    if (IS(AND) || IS(IMUL) || IS(MUL) || IS(SHL) || IS(SHLX) || IS(BSWAP) || IS(SHR) || IS(SAR))
         return BC_FLAG(BC_KEEPS_LOW_ZEROS) | BC_FLAG(BC_IMMEDIATE_KEEPS_THEM);
     bool keeps = instruction->value != BC_VALUE_OTHER || IS(XOR) || IS(OR) || IS(NEG) ||
                  IS(MOVSX) || IS(XCHG) || IS(CDQ) || IS(CQO) ||
@@ -299,7 +301,7 @@ static uint32_t encoding_flags(const bc_parameters *core, const bc_decoded *deco
     bool length_prefix = immediate_bits == 16 && head->operand_width == 16;
     bool far = head->raw.disp.size == 32 &&
                !(head->attributes & ZYDIS_ATTRIB_HAS_SIB && head->raw.modrm.mod == 0);
-    bool long_operands = immediate_bits == 64 || (immediate_bits && far);
+    bool long_operands = immediate_bits == 64 || (immediate_bits == 32 && far);
     bool shifts =
         (head->meta.category == ZYDIS_CATEGORY_SHIFT ||
          head->meta.category == ZYDIS_CATEGORY_ROTATE) &&

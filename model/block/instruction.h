@@ -36,7 +36,7 @@ enum {
     BC_IDIOM, /* its result does not depend on its operands */
     BC_STACK,
     BC_LENGTH_PREFIX, /* a prefix changes its immediate's length */
-    BC_LONG_OPERANDS, /* a 64-bit immediate, or any beside a 32-bit displacement */
+    BC_LONG_OPERANDS, /* a 64-bit immediate, or a 32-bit one beside a 32-bit displacement */
     BC_RELATIVE,      /* addresses memory from rip */
     BC_SETS_FLAGS,
     BC_TAKEN, /* always */

@@ -13,8 +13,10 @@ enum { BC_PIECE = 512 };
  * reads them all. First come the summed columns, then the counted traits, then cycles for: */
 enum {
     BC_TERM_TRAITS = BC_COLUMNS,
-    /* Traits that labels seldom or never show give their places to other figures. */
+    /* Traits that cost nothing in themselves, or that labels never show, give their places to other
+       figures. */
     BC_TERM_BANKS = BC_TERM_TRAITS + BC_UNLAMINATED,
+    BC_TERM_SPLITS = BC_TERM_TRAITS + BC_RELATIVE,
     BC_TERM_MOVING = BC_TERM_TRAITS + BC_TAKEN,
     BC_TERM_INSTRUCTIONS = BC_TERM_TRAITS + BC_CALL,
     BC_TERM_BYTES = BC_TERM_TRAITS + BC_UNKNOWN,

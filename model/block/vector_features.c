@@ -38,15 +38,19 @@ static uint8_t width_of(const char *name, const bc_instruction *instruction)
     return 16;
 }
 
-/* Zen shuffles on its integer side, whatever the data's type. Intel's shuffles and logic serve
+/* Whatever the data's type, Zen shuffles on its integer side and moves whole lanes on the other.
+ * Intel's shuffles and logic serve
  * both sides. */
-static uint32_t domain_of(const bc_parameters *core, const char *name,
+static uint32_t domain_of(const bc_parameters *core, const bc_decoded *decoded, const char *name,
                           const bc_instruction *instruction)
 {
     if (bc_has(instruction, BC_MOVE) || bc_has(instruction, BC_IDIOM) ||
         (instruction->access_size && starts_with_any(name, "mov broadcast pbroadcast lddqu ")) ||
-        starts_with_any(name, "perm2 insertf inserti extractf extracti k "))
+        *name == 'k')
         return 0;
+    if (starts_with_any(name, "perm2 insertf inserti extractf extracti ") ||
+        (decoded->operands[0].size > 128 && starts_with_any(name, "broadcast pbroadcast ")))
+        return core->intel_rules != 0 ? 0 : BC_FLAG(BC_FLOAT_DOMAIN);
     if (starts_with_any(
             name,
             "add sub mul div sqrt min max cmp fm fn cvt round rcp rsqrt hadd hsub dp comi ucomi "))
@@ -101,5 +105,5 @@ void bc_add_vector_features(const bc_parameters *core, const bc_decoded *decoded
     instruction->width = width_of(name, instruction);
     find_merge(decoded, name, instruction);
     instruction->flags |=
-        domain_of(core, name, instruction) | upper_half_flags(decoded, name, instruction);
+        domain_of(core, decoded, name, instruction) | upper_half_flags(decoded, name, instruction);
 }

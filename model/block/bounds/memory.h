@@ -6,7 +6,7 @@
 
 /* A load looks this far back for its data: a store queue's worth, and at most so many
  * iterations. A block's first BC_LINKS_KEPT such loads are followed. */
-enum { BC_FARTHEST_ITERATION = 8, BC_LINKS_KEPT = 64 };
+enum { BC_STORE_REACH = 24, BC_FARTHEST_ITERATION = 8, BC_LINKS_KEPT = 64 };
 
 /* A load that takes its data from a store. */
 typedef struct bc_forward {
@@ -87,8 +87,8 @@ static inline void bc_link_load(const bc_parameters *core, const bc_survey *surv
     if (!found)
         return;
     bool fails = load->size > found->size || found_offset > (uint32_t)(found->size - load->size);
-    /* A store from several iterations back has reached the cache, or nearly. */
-    fails &= nearest <= 2;
+    /* A store from long before has reached the cache. */
+    fails &= nearest * (int)survey->count + load->instruction - found->instruction < BC_STORE_REACH;
     forwards->any_fail |= fails;
     const bc_instruction *loader = &survey->instructions[load->instruction];
     const bc_instruction *storer = &survey->instructions[found->instruction];
@@ -159,8 +159,8 @@ BC_INLINE void bc_load_terms(const bc_parameters *core, const bc_accesses *acces
     if (core->bank_conflict > 0)
         values[BC_TERM_BANKS] =
             bc_bank_conflicts(accesses->loads, accesses->load_count) * core->bank_conflict;
-    values[BC_COLUMN_LOAD] +=
-        (float)(int)splits / BC_LINE * core->split_load + values[BC_TERM_BANKS];
+    values[BC_TERM_SPLITS] = (float)(int)splits / BC_LINE;
+    values[BC_COLUMN_LOAD] += values[BC_TERM_SPLITS] * core->split_load + values[BC_TERM_BANKS];
 }
 
 BC_INLINE void bc_memory_terms(const bc_parameters *core, const bc_survey *survey, bc_terms *terms,

@@ -97,7 +97,7 @@ BC_INLINE void bc_survey_block(bc_survey *survey, bc_terms *terms)
             __builtin_shufflevector(traits, traits, 8, 9, 10, 11, 12, 13, 14, 15), bc_lane_mask),
         bc_lanes);
     values[GROUPS + 2] = values[GROUPS + 3] = bc_all(0);
-    terms->values[BC_TERM_BANKS] = 0;
+    terms->values[BC_TERM_BANKS] = terms->values[BC_TERM_SPLITS] = 0;
     terms->values[BC_TERM_MOVING] = (float)((addressing & written & live_in & BC_REAL_SLOTS) != 0);
     terms->values[BC_TERM_INSTRUCTIONS] = (float)(int)survey->count / 4;
     terms->values[BC_TERM_BYTES] = (float)bytes / 16;

@@ -70,6 +70,12 @@ static void share_slope(fitter *fit, float largest, float slope)
         float share = bc_max(0, fit->terms.values[term] - from) / (largest - from);
         total += slopes[term] = share * share * share * share;
     }
+    /* A chain with too short a latency may lie far below the other terms. */
+    if (fit->item->cycles > 1.3f * largest && fit->terms.values[BC_TERM_RECURRENCE] > 0 &&
+        slope < 0) {
+        slopes[BC_TERM_RECURRENCE] += total / 4;
+        total += total / 4;
+    }
     for (size_t term = 0; total > 0 && term < BC_TERMS; term++)
         slopes[term] *= slope / total;
 }
@@ -248,7 +254,8 @@ static void fit_together(fitter *fit, sample *samples, size_t count, bool show_p
     progress_end(&bar);
 }
 
-/* With the weights settled, each block's terms are fixed, and passes are cheap. */
+/* With the weights settled, each block's terms are fixed, and passes are cheap. Loop labels are
+ * few and hold little vector code, so their correction learns from unrolled blocks as well. */
 static void finish_network(fitter *fit, bc_mode mode, const sample *samples, size_t count,
                            bool show_progress)
 {
@@ -260,7 +267,8 @@ static void finish_network(fitter *fit, bc_mode mode, const sample *samples, siz
     size_t used = 0;
     for (size_t i = 0; i < count; i++) {
         take_sample(fit, &samples[i]);
-        if (samples[i].options.mode == mode && bc_is_corrected(fit->table, mode, &fit->terms))
+        if ((samples[i].options.mode == mode || mode == BC_MODE_LOOP) &&
+            bc_is_corrected(fit->table, mode, &fit->terms))
             examples[used++] = (example){fit->terms, largest_bound(&fit->terms), samples[i].cycles};
     }
     size_t which = bc_correction_for(mode);

@@ -231,13 +231,16 @@ static void add_register_latencies(const listed_form *listed, float *weights)
     /* What varies with the data, such as a division, lies between the extremes. */
     if (matches(listed->name, "?(v)div*|idiv *|?(v)sqrt*"))
         least = most = is_vector(listed->name) ? most : (least + most) / 2;
-    if (matches(listed->name, "xor *|sub *|*xor*|*psub[bwdq] *|*pcmp[eg]*"))
-        least = most;
+    /* A simple integer operation's longest path is the one to its flags, which may take an extra
+     * cycle, or on Zen a replay after a shift by zero. */
+    if (most > 0 && !is_vector(listed->name) &&
+        (listed->micro_ops <= 1 || matches(listed->name, "s[ah][lr]?(d) *,cl|ro[lr] *,cl")))
+        most = fminf(most, fmaxf(least, listed->micro_ops));
     weights[BC_WEIGHT_LATENCY] = two_results ? least : most;
     weights[BC_WEIGHT_MERGE] = two_results || crosses ? fmaxf(least, 1) : most;
     weights[BC_WEIGHT_SECOND] = two_results ? most - least : 0;
-    if (matches(listed->name, "lea *"))
-        weights[BC_WEIGHT_LATENCY] = least;
+    if (matches(listed->name, "lea *") && most > 0)
+        weights[BC_WEIGHT_LATENCY] = fmaxf(least, 1);
     if (matches(listed->name, "bt[crs] *"))
         weights[BC_WEIGHT_EARLY_FLAGS] = most - least;
 }
