@@ -107,9 +107,12 @@ static float scale_of(size_t weight, float prior)
 }
 
 /* A form never comes to use a resource that its prior does not: that would fit noise, and make
- * explanations false. */
+ * explanations false. Nor does a simple operation on loaded data leave its one cycle, to cover for
+ * the scatter in store forwarding. */
 static bool is_free(size_t weight, float prior)
 {
+    if (weight == BC_WEIGHT_LOADED && prior == 1)
+        return false;
     return prior > 0 || weight >= BC_COLUMN_HINT;
 }
 

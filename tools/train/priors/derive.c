@@ -224,7 +224,8 @@ static void add_register_latencies(const listed_form *listed, float *weights)
     /* The way back takes a cycle at the least, and in truth about half of the trip. */
     if (listed->round_trip && matches(listed->name, "* r[36]*|*,r[36]*"))
         least = most = (most + 1) / 2;
-    if (is_eliminated(listed))
+    if (is_eliminated(listed) ||
+        (least == 0 && matches(listed->name, "?(v)mov@([au]p[sd]|dq*) ?mm,?mm")))
         most = 0;
     bool two_results = matches(listed->name, "?(i)mul r+([0-9])|mulx *");
     bool crosses = matches(listed->name, "*mm,r[36]*");
