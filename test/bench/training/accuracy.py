@@ -5,6 +5,7 @@ its plot."""
 import argparse
 import csv
 import math
+import re
 import tempfile
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -23,6 +24,11 @@ SETS = [
     "skylake-bhive",
 ]
 BOUNDS = ["front end", "resources", "memory", "recurrence", "penalties"]
+COMMON = re.compile(
+    r"(mov(zx|sxd)?|add|sub|and|x?or|cmp|test|lea|sh[lr]|sar|imul|inc|dec|neg|not|cmov\w+|set\w+"
+    r"|push|pop|v?((add|mul|sub|div)[ps][sd]|padd[dq]|pxor|mov[au]ps|pshufd|fmadd231..)) (?!.*(16|8h))"
+)
+NOT_THROUGHPUT = re.compile("uops|latency|merge|loaded|second|early-flags|linear|hint.")
 PANEL, MARGIN, CELLS = 200, 40, 50
 LEAST, MOST = 0.125, 128.0
 
@@ -117,6 +123,31 @@ def print_ablation(bench: Bench, sets: dict[str, list[Block]]) -> None:
         print_row([name, *scores])
 
 
+def common_forms(table: Path) -> dict[str, tuple[float, float]]:
+    """Each one's latency and reciprocal throughput."""
+    header, rows = table.read_text().split("\nforms\n")
+    width = float(header.split("dispatch_width")[1].split()[0])
+    forms = {}
+    for name, _, text in (row.partition(":") for row in rows.splitlines() if COMMON.match(row)):
+        weights = {key: float(value) for key, value in (pair.split("=") for pair in text.split())}
+        ports = [value for key, value in weights.items() if not NOT_THROUGHPUT.fullmatch(key)]
+        latency = max(weights.get("latency", 0), weights.get("loaded", 0))
+        forms[name] = (latency, max([weights["uops"] / width, *ports]))
+    return forms
+
+
+def print_agreement(bench: Bench) -> None:
+    print()
+    print_row(["table", "common forms", "same latency", "throughput within 10%"], header=True)
+    for cpu in dict.fromkeys(map(cpu_of, SETS)):
+        listed = common_forms(bench.priors(cpu))
+        fitted = common_forms(Path(__file__).parents[3] / "model" / "tables" / f"{cpu}.table")
+        pairs = [(listed[name], fitted[name]) for name in listed if name in fitted]
+        latencies = sum(a[0] == b[0] for a, b in pairs)
+        throughputs = sum(abs(b[1] / a[1] - 1) <= 0.1 for a, b in pairs)
+        print_row([cpu, len(pairs), f"{latencies / len(pairs):.0%}", f"{throughputs / len(pairs):.0%}"])
+
+
 def place(cycles: float) -> float:
     """From 0 to 1 along a logarithmic axis."""
     return math.log(min(max(cycles, LEAST), MOST * 0.99) / LEAST) / math.log(MOST / LEAST)
@@ -171,6 +202,7 @@ def main() -> None:
         print_errors(bench, sets)
         print_unseen_programs(bench)
         print_ablation(bench, sets)
+        print_agreement(bench)
 
 
 if __name__ == "__main__":
