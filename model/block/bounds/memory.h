@@ -153,13 +153,18 @@ BC_INLINE void bc_load_terms(const bc_parameters *core, const bc_accesses *acces
                              bc_terms *terms)
 {
     uint32_t splits = 0;
-    for (size_t i = 0; i < accesses->load_count; i++)
-        splits += bc_splits(&accesses->loads[i], BC_LINE);
+    uint32_t vector_splits = 0;
+    for (const bc_access *load = accesses->loads; load < accesses->loads + accesses->load_count;
+         load++) {
+        splits += bc_splits(load, BC_LINE);
+        vector_splits += load->size > 8 ? bc_splits(load, BC_LINE) : 0;
+    }
     float *values = terms->values;
     if (core->bank_conflict > 0)
         values[BC_TERM_BANKS] =
             bc_bank_conflicts(accesses->loads, accesses->load_count) * core->bank_conflict;
     values[BC_TERM_SPLITS] = (float)(int)splits / BC_LINE;
+    values[BC_COLUMN_VECTOR_LOAD] += (float)(int)vector_splits / BC_LINE * core->split_load;
     values[BC_COLUMN_LOAD] += values[BC_TERM_SPLITS] * core->split_load + values[BC_TERM_BANKS];
 }
 

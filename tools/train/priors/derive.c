@@ -168,7 +168,8 @@ static void add_memory(const context *in, const listed_form *listed, float *weig
 }
 
 /* From Zen 3 on, one path takes vector stores and results bound for integer registers, which then
- * borrow an integer unit's write port. Another path leads the other way. */
+ * borrow an integer unit's write port. A third source operand borrows that path's read port.
+ * Another path leads the other way. */
 static void add_transfers(const context *in, const listed_form *listed, float *weights)
 {
     const char *name = listed->name;
@@ -183,6 +184,8 @@ static void add_transfers(const context *in, const listed_form *listed, float *w
         add_micro_ops(in, "alu12", 1, weights);
     } else if (matches(name, "*,r[36]*")) {
         *resource(in, weights, "to-vector") = 1;
+    } else if (matches(name, "vf?(n)m*|?(v)?(p)blendv*")) {
+        *resource(in, weights, "from-vector") = *resource(in, weights, "fp01");
     }
 }
 
