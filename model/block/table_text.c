@@ -14,6 +14,7 @@ typedef struct reader {
     bc_table *table;
     span rest;
     size_t line;
+    char line_end;
     float *network; /* the one being read */
     size_t missing; /* of its weights */
     bc_error *error;
@@ -78,7 +79,7 @@ static span take_word(span *rest)
 static span take_line(reader *in)
 {
     while (length(in->rest)) {
-        span line = take_until(&in->rest, '\n');
+        span line = take_until(&in->rest, in->line_end);
         in->line++;
         if (length(line) && *line.start != '#')
             return line;
@@ -151,7 +152,7 @@ static bc_status read_form(reader *in, span line, bc_form *form)
 
 const char *bc_read_row(const bc_table *table, const char *start, bc_form *form)
 {
-    reader in = {.table = (bc_table *)table, .rest = {start, table->rows_end}};
+    reader in = {.table = (bc_table *)table, .rest = {start, table->rows_end}, .line_end = '\n'};
     read_form(&in, take_line(&in), form);
     return in.rest.start;
 }
@@ -309,7 +310,10 @@ static bc_status keep_rows(reader *in, row *rows, size_t count, char *out)
 bc_status bc_table_read(bc_table *table, const char *text, size_t size, bool trusted,
                         bc_error *error)
 {
-    reader in = {.table = table, .rest = {text, text + size}, .error = error};
+    reader in = {.table = table,
+                 .rest = {text, text + size},
+                 .line_end = memchr(text, '\n', size) ? '\n' : '\r',
+                 .error = error};
     bc_status status = read_header(&in);
     if (status != BC_OK)
         return status;

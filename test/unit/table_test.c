@@ -20,6 +20,7 @@ static void edited_text_reads_as_clean_text(void **state)
         HEAD ROWS,
         "\xef\xbb\xbf" HEAD ROWS,
         "blockcost-table 1\r\ncpu tiny\r\nforms\r\nnop: uops=4\r\nend",
+        "blockcost-table 1\rcpu tiny\rforms\rnop: uops=4\rend\r",
         "# mine\n\n" HEAD
         "\tforms \nret: uops=1\n\n# slow\n  nop :\tuops=4.0 \nadd r64,r64:\nend\n\n",
     };

@@ -7,7 +7,6 @@ counts what each executes, `time` times them, and `score` compares with `blockco
 
 import argparse
 import csv
-import hashlib
 import itertools
 import json
 import math
@@ -17,7 +16,7 @@ import subprocess
 from collections import Counter
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Callable, Optional
+from typing import Callable, Iterable, Optional
 
 SOURCES = sorted((Path(__file__).parent / "kernels").glob("*.c"))
 LENGTH = 1024
@@ -66,18 +65,12 @@ def argument_for(parameter: str) -> Optional[str]:
     return base if base in ("float", "double", "int") else "bytes"
 
 
-def find_kernels() -> dict[str, list[str]]:
-    text = "".join(source.read_text() for source in SOURCES)
+def find_kernels(sources: Iterable[Path] = SOURCES) -> dict[str, list[str]]:
+    text = "".join(source.read_text() for source in sources)
     return {
         name: [word for word in map(argument_for, parameters.split(",")) if word]
         for name, parameters in re.findall(r"^\w[\w ]* (\w+)\(([^)]*)\)\n\{", text, re.MULTILINE)
     }
-
-
-def held_out(kernels: set[str]) -> set[str]:
-    """A third of the kernels, chosen by a hash of their names. Never tune on these."""
-    ranked = sorted(kernels, key=lambda name: hashlib.sha256(name.encode()).digest())
-    return set(ranked[: len(ranked) // 3])
 
 
 def count_blocks(ir: str) -> tuple[str, int]:
@@ -209,7 +202,7 @@ def score(options: argparse.Namespace) -> None:
     def cost(result: Result) -> float:
         return predicted[result.kernel, result.build]
 
-    held = held_out({result.kernel for result in results})
+    held = find_kernels(path for path in SOURCES if path.name == "held_out.c")
     tuning = [result for result in results if result.kernel not in held]
     sets = {"tuning": tuning}
     if options.details:

@@ -2,6 +2,7 @@
  * (statics, instances of Rust's generics, copies of inline functions) are told apart by where
  * they come from and by their code. */
 #include "blockcost/diff/side.h"
+#include "candidates.h"
 
 #include "common/memory.h"
 
@@ -115,22 +116,6 @@ static uint64_t likeness(const diff_function *base, const diff_function *head)
     return score << 32 | (UINT32_MAX - gap);
 }
 
-typedef struct candidate {
-    uint64_t score;
-    uint32_t base, head;
-} candidate;
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const candidate *first = left;
-    const candidate *second = right;
-    if (first->score != second->score)
-        return first->score > second->score ? -1 : 1;
-    if (first->base != second->base)
-        return first->base < second->base ? -1 : 1;
-    return (first->head > second->head) - (first->head < second->head);
-}
-
 static void match_by_likeness(matcher *state, const name_group *group)
 {
     candidate *candidates = allocate(group->counts[BASE] * group->counts[HEAD], sizeof *candidates);
@@ -138,9 +123,9 @@ static void match_by_likeness(matcher *state, const name_group *group)
     for (uint32_t i = 0; i < group->counts[BASE]; i++)
         for (uint32_t j = 0; j < group->counts[HEAD]; j++)
             if (may_match(state, group->members[BASE][i], group->members[HEAD][j]))
-                candidates[count++] =
-                    (candidate){likeness(group->members[BASE][i], group->members[HEAD][j]), i, j};
-    qsort(candidates, count, sizeof *candidates, compare_candidates);
+                candidates[count++] = (candidate){
+                    (double)likeness(group->members[BASE][i], group->members[HEAD][j]), i, j};
+    sort_candidates(candidates, count);
     for (size_t i = 0; i < count; i++) {
         diff_function *base = group->members[BASE][candidates[i].base];
         diff_function *head = group->members[HEAD][candidates[i].head];

@@ -1,5 +1,6 @@
 /* Pairs the loops of a function's two builds, and costs the head at the base's loop counts. */
 #include "blockcost/diff/pairing.h"
+#include "candidates.h"
 
 #include "common/memory.h"
 
@@ -88,21 +89,6 @@ static region **dearest_loops(const region_list *list, size_t *count)
     return loops;
 }
 
-typedef struct candidate {
-    double score;
-    uint32_t base, head;
-} candidate;
-
-static int compare_candidates(const void *left, const void *right)
-{
-    const candidate *first = left;
-    const candidate *second = right;
-    if (first->score != second->score)
-        return first->score > second->score ? -1 : 1;
-    return (int)(first->base * MOST_LOOPS + first->head) -
-           (int)(second->base * MOST_LOOPS + second->head);
-}
-
 static void join(region *base, region *head)
 {
     if (!base->partner && !head->partner) {
@@ -127,7 +113,7 @@ static void find_partners(region_list lists[2])
                 overlap(base[i], head[j]) >= alike)
                 candidates[count++] = (candidate){score, i, j};
         }
-    qsort(candidates, count, sizeof *candidates, compare_candidates);
+    sort_candidates(candidates, count);
     for (size_t i = 0; i < count; i++)
         join(base[candidates[i].base], head[candidates[i].head]);
     free(candidates);
