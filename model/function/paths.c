@@ -166,6 +166,20 @@ static double own_cycles(costing *costing, const bc_cost *cost, double alone)
     return path->inner_count ? fmax(cycles, alone) : cycles;
 }
 
+/* The core fetches one 64-byte line a cycle, so a tight loop that straddles two takes a cycle more.
+ * Where it will lie is not known. Compilers align loops, which averts most such straddles. */
+static double straddle_cycles(const path *path, double cycles)
+{
+    enum { LINE = 64 };
+    const double unaverted = 0.25;
+    unsigned bytes = 0;
+    for (uint32_t i = 0; i < path->instruction_count; i++)
+        bytes += path->instructions[i].length;
+    unsigned fewest_lines = (bytes + LINE - 1) / LINE;
+    double chance = unaverted * ((bytes + LINE - 1) % LINE) / LINE;
+    return chance * fmin(fmax(fewest_lines + 1 - cycles, 0), 1);
+}
+
 static void charge_path(costing *costing, uint32_t index, const bc_cost *cost, double share)
 {
     const bc_analysis *analysis = costing->analysis;
@@ -174,7 +188,7 @@ static void charge_path(costing *costing, uint32_t index, const bc_cost *cost, d
     double alone = 0;
     for (uint32_t i = 0; i < path->node_count; i++)
         alone += blocks[path->nodes[i]].cost.cycles;
-    double cycles = own_cycles(costing, cost, alone);
+    double cycles = own_cycles(costing, cost, alone) + straddle_cycles(path, cost->cycles);
     for (uint32_t i = 0; i < path->node_count && alone > 0; i++) {
         uint32_t node = path->nodes[i];
         double mass = fmin(share, costing->unclaimed[node]);
