@@ -87,26 +87,37 @@ static span take_line(reader *in)
     return in->rest;
 }
 
-/* Plain decimals only: strtof would follow the host program's locale. */
-static bool read_number(span text, bool may_be_negative, float *number)
+static const char *add_digits(const char *at, const char *end, uint64_t *digits)
 {
-    bool negative = may_be_negative && length(text) && *text.start == '-';
-    double digits = 0;
-    double divisor = 0;
-    size_t count = 0;
-    for (const char *at = text.start + negative; at < text.end; at++) {
-        if (*at == '.' && divisor == 0) {
-            divisor = 1;
-            continue;
-        }
-        if (*at < '0' || *at > '9' || ++count > 20)
-            return false;
-        digits = digits * 10 + (*at - '0');
-        divisor *= 10;
-    }
-    double value = divisor != 0 ? digits / divisor : digits;
+    for (; at < end && (unsigned char)(*at - '0') < 10; at++)
+        *digits = *digits * 10 + (unsigned char)(*at - '0');
+    return at;
+}
+
+/* Takes a plain decimal that ends at a blank or with `rest`. strtof would follow the host program's
+ * locale, and would make opening a table several times slower. */
+static inline bool take_number(span *rest, bool may_be_negative, float *number)
+{
+    static const double powers[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8, 1e9,
+                                    1e10, 1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18};
+    bool negative = may_be_negative && length(*rest) && *rest->start == '-';
+    uint64_t digits = 0;
+    const char *first = rest->start + negative;
+    const char *point = add_digits(first, rest->end, &digits);
+    const char *fraction = point + (point < rest->end && *point == '.');
+    const char *end = add_digits(fraction, rest->end, &digits);
+    size_t count = (size_t)((point - first) + (end - fraction));
+    if (!count || count >= sizeof powers / sizeof *powers || (end < rest->end && !is_blank(*end)))
+        return false;
+    double value = (double)(int64_t)digits / powers[end - fraction];
     *number = (float)(negative ? -value : value);
-    return count && value <= LARGEST_WEIGHT;
+    rest->start = end;
+    return value <= LARGEST_WEIGHT;
+}
+
+static bool read_number(span text, float *number)
+{
+    return take_number(&text, false, number) && !length(text);
 }
 
 static bc_status copy_text(reader *in, span text, char *to, size_t capacity)
@@ -133,7 +144,7 @@ static bc_status read_weights(reader *in, span text, float weights[BC_WEIGHTS])
             i--;
         if (!i)
             return DAMAGED(in, "unknown weight '%.*s'", SHOWN(key));
-        if (!read_number(pair, false, &weights[i - 1]))
+        if (!read_number(pair, &weights[i - 1]))
             return DAMAGED(in, "'%.*s' needs a number from 0 to %d, not '%.*s'", SHOWN(key),
                            LARGEST_WEIGHT, SHOWN(pair));
     }
@@ -161,7 +172,7 @@ static bc_status read_parameter(reader *in, span key, span text)
 {
     for (size_t i = 0; i < BC_PARAMETER_COUNT; i++)
         if (equals(key, bc_parameter_infos[i].name))
-            return read_number(trimmed(text), false, bc_parameter(&in->table->parameters, i))
+            return read_number(trimmed(text), bc_parameter(&in->table->parameters, i))
                        ? BC_OK
                        : DAMAGED(in, "'%.*s' needs a number from 0 to %d", SHOWN(key),
                                  LARGEST_WEIGHT);
@@ -199,9 +210,15 @@ static bc_status start_network(reader *in, span word)
 
 static bc_status read_network(reader *in, span text)
 {
-    for (span word = take_word(&text); length(word); word = take_word(&text), in->missing--)
-        if (!in->missing || !read_number(word, true, &in->network[NETWORK_WEIGHTS - in->missing]))
-            return DAMAGED(in, "unexpected '%.*s' in the network", SHOWN(word));
+    while (length(text)) {
+        if (is_blank(*text.start))
+            text.start++;
+        else if (in->missing &&
+                 take_number(&text, true, &in->network[NETWORK_WEIGHTS - in->missing]))
+            in->missing--;
+        else
+            return DAMAGED(in, "unexpected '%.*s' in the network", SHOWN(text));
+    }
     return BC_OK;
 }
 
@@ -235,8 +252,8 @@ static bc_status read_version(reader *in)
         in->rest.start += 3;
     span line = take_line(in);
     float version = 0;
-    if (!equals(take_word(&line), "blockcost-table") ||
-        !read_number(trimmed(line), false, &version) || version < 1)
+    if (!equals(take_word(&line), "blockcost-table") || !read_number(trimmed(line), &version) ||
+        version < 1)
         return DAMAGED(in, "not a weight table: it must be UTF-8 text that begins "
                            "'blockcost-table VERSION'");
     if (version > BC_TABLE_VERSION)
