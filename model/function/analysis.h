@@ -59,11 +59,11 @@ typedef struct bc_analysis {
     bc_effect *effects;
     uint32_t *offsets;       /* of each instruction in the record's code */
     const char **references; /* each instruction's symbol, or NULL */
-    bc_node *nodes;          /* as the record's blocks */
+    bc_node *nodes;          /* the record's blocks, then the hubs */
     bc_arc *arcs;
     uint32_t *order; /* of nodes: loops are contiguous, and only their back arcs go backwards */
     bc_loop *loops;
-    uint32_t instruction_count, order_count, loop_count;
+    uint32_t instruction_count, node_count, order_count, loop_count;
 } bc_analysis;
 
 /* Uninitialised memory that lives as long as the result; jumps to `out_of_memory` on failure. */
@@ -72,6 +72,8 @@ void *bc_take_zeros(bc_analysis *analysis, size_t count, size_t size);
 
 /* Decodes the blocks, and makes nodes and arcs. */
 void bc_build_graph(bc_analysis *analysis);
+/* Sends the copies of one jump through a table by way of a single node, a hub. */
+void bc_add_hubs(bc_analysis *analysis);
 /* Orders the nodes and finds the loops. */
 void bc_find_loops(bc_analysis *analysis);
 /* Sets each arc's `cold` and `odds`. */
@@ -82,6 +84,8 @@ void bc_follow_counters(bc_analysis *analysis);
 void bc_solve_frequencies(bc_analysis *analysis);
 /* Sets the cycles of each block and loop. */
 void bc_cost_paths(bc_analysis *analysis);
+/* Leaves the result's loops naming only the record's blocks. */
+void bc_hide_hubs(bc_analysis *analysis);
 
 /* Corrects masses and trips where every probability comes from a real run. */
 void bc_solve_profiled_flow(bc_analysis *analysis);
@@ -94,6 +98,11 @@ double bc_balance_exits(bc_analysis *analysis, const bc_loop *loop);
 static inline const bc_effect *bc_effect_at(const bc_analysis *analysis, uint32_t instruction)
 {
     return &analysis->effects[instruction];
+}
+
+static inline bool bc_is_hub(const bc_analysis *analysis, uint32_t node)
+{
+    return node >= analysis->record->block_count;
 }
 
 static inline bool bc_loop_holds(const bc_analysis *analysis, const bc_loop *loop, uint32_t node)

@@ -92,12 +92,14 @@ static bc_status analyse(bc_analysis *analysis)
     result->block_count = analysis->record->block_count;
     result->blocks = bc_take(analysis, result->block_count, sizeof *result->blocks);
     bc_build_graph(analysis);
+    bc_add_hubs(analysis);
     bc_find_loops(analysis);
     bc_estimate_odds(analysis);
     if (analysis->loop_count)
         bc_follow_counters(analysis);
     bc_solve_frequencies(analysis);
     bc_cost_paths(analysis);
+    bc_hide_hubs(analysis);
     list_callees(analysis);
     add_up(analysis);
     return BC_OK;

@@ -305,7 +305,7 @@ static void walk_function(walk *walk)
 static void survey_loops(bc_follower *follower)
 {
     const bc_analysis *analysis = follower->analysis;
-    for (uint32_t index = 0; index < analysis->record->block_count; index++) {
+    for (uint32_t index = 0; index < analysis->node_count; index++) {
         const bc_node *node = &analysis->nodes[index];
         if (node->loop == BC_NONE)
             continue;
@@ -353,7 +353,7 @@ static void start_follower(bc_follower *follower, bc_analysis *analysis)
 
 void bc_follow_counters(bc_analysis *analysis)
 {
-    uint32_t count = analysis->record->block_count;
+    uint32_t count = analysis->node_count;
     walk walk = {.states = (bc_state **)bc_take_zeros(analysis, count, sizeof(bc_state *)),
                  .readers = bc_take(analysis, count, sizeof(uint32_t)),
                  .entered = bc_take(analysis, analysis->loop_count, sizeof(bool))};

@@ -188,6 +188,7 @@ void bc_build_graph(bc_analysis *analysis)
     analysis->offsets = bc_take(analysis, record->code_size, sizeof *analysis->offsets);
     analysis->references =
         (const char **)bc_take(analysis, record->code_size, sizeof *analysis->references);
+    analysis->node_count = record->block_count;
     analysis->nodes = bc_take(analysis, record->block_count, sizeof *analysis->nodes);
     for (uint32_t i = 0; i < record->block_count; i++)
         decode_node(analysis, i);

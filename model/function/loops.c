@@ -137,7 +137,7 @@ static void link_arcs(bc_analysis *analysis)
 
 void bc_find_loops(bc_analysis *analysis)
 {
-    uint32_t count = analysis->record->block_count;
+    uint32_t count = analysis->node_count;
     analysis->order = bc_take(analysis, count, sizeof *analysis->order);
     analysis->loops = bc_take(analysis, count, sizeof *analysis->loops);
     search search = {.analysis = analysis,

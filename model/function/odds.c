@@ -140,7 +140,7 @@ static void estimate_node(const bc_analysis *analysis, uint32_t index, outlook *
 
 void bc_estimate_odds(bc_analysis *analysis)
 {
-    outlook *outlooks = bc_take_zeros(analysis, analysis->record->block_count, sizeof *outlooks);
+    outlook *outlooks = bc_take_zeros(analysis, analysis->node_count, sizeof *outlooks);
     for (uint32_t i = analysis->order_count; i-- > 0;)
         estimate_node(analysis, analysis->order[i], outlooks);
 }

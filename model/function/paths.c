@@ -266,7 +266,7 @@ static void finish_blocks(costing *costing)
     const bc_analysis *analysis = costing->analysis;
     bc_function_cost *result = analysis->result;
     double penalty = bc_table_describe(analysis->table)->mispredict_penalty;
-    for (uint32_t i = 0; i < result->block_count; i++) {
+    for (uint32_t i = 0; i < analysis->node_count; i++) {
         const bc_node *node = &analysis->nodes[i];
         bc_block_cost *block = &result->blocks[i];
         double rate = mispredict_rate(node->site);
@@ -279,7 +279,7 @@ static void finish_blocks(costing *costing)
                 costing->loops[node->loop].chained = true; /* nothing runs ahead of a miss */
         }
     }
-    for (uint32_t i = 0; i < result->block_count; i++) {
+    for (uint32_t i = 0; i < analysis->node_count; i++) {
         const bc_node *node = &analysis->nodes[i];
         bc_block_cost *block = &result->blocks[i];
         double share = node->loop == BC_NONE ? 1 : after_overlap(costing, node->loop);
@@ -292,7 +292,7 @@ static void finish_blocks(costing *costing)
 void bc_cost_paths(bc_analysis *analysis)
 {
     bc_function_cost *result = analysis->result;
-    uint32_t count = result->block_count;
+    uint32_t count = analysis->node_count;
     costing costing = {
         .analysis = analysis,
         .unclaimed = bc_take(analysis, count, sizeof(double)),

@@ -229,8 +229,8 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
 {
     const bc_analysis *analysis = follower->analysis;
     bc_loop *loop = &analysis->loops[follower->loop];
-    const bc_node *header = &analysis->nodes[analysis->order[loop->begin]];
-    uint32_t given = analysis->record->blocks[header - analysis->nodes].trips;
+    uint32_t header = analysis->order[loop->begin];
+    uint32_t given = bc_is_hub(analysis, header) ? 0 : analysis->record->blocks[header].trips;
 
     bc_loop_facts *facts = &follower->facts[follower->loop];
     facts->irregular = false;
@@ -367,12 +367,14 @@ void bc_count_trips(bc_follower *follower, uint32_t loop)
     for (bc_variable *variable = follower->facts[loop].variables; variable;
          variable = variable->next)
         find_lag(follower, &variable->symbol);
-    if (follower->first_walk)
-        follower->analysis->loops[loop].width = bc_streaming_width(follower, loop);
+    bc_analysis *analysis = follower->analysis;
+    /* An interpreter's handlers each move in their own way. */
+    if (follower->first_walk && !bc_is_hub(analysis, analysis->order[analysis->loops[loop].begin]))
+        analysis->loops[loop].width = bc_streaming_width(follower, loop);
     verdict verdict = judge_exits(follower);
     unsigned doubts = choose_trips(follower, &verdict);
     set_last_values(follower, &verdict, doubts);
-    limit_trips(follower->analysis, &follower->analysis->loops[loop]);
+    limit_trips(analysis, &analysis->loops[loop]);
     share_out_exits(follower, &verdict);
     if (verdict.shared)
         lend_exits(follower);
@@ -386,11 +388,10 @@ void bc_shorten_tangles(bc_follower *follower)
         bc_loop *loop = &analysis->loops[i];
         if (!follower->facts[i].irregular)
             continue;
-        if (loop->parent != BC_NONE && follower->facts[loop->parent].irregular) {
-            loop->trips = fmin(loop->trips, DETOUR_TRIPS);
-            detours[loop->parent] += loop->entry_mass * (loop->trips - 1);
-        } else {
-            loop->trips = fmax(1, loop->trips / (1 + detours[i]));
-        }
+        bool inner = loop->parent != BC_NONE && follower->facts[loop->parent].irregular;
+        double rounds = inner ? fmin(loop->trips, DETOUR_TRIPS) : loop->trips;
+        loop->trips = fmax(1, rounds / (1 + detours[i]));
+        if (inner)
+            detours[loop->parent] += loop->entry_mass * (loop->trips * (1 + detours[i]) - 1);
     }
 }

@@ -157,6 +157,19 @@ static void a_cycle_with_two_entries_is_one_loop(void **state)
     assert_near(cost.blocks[3].frequency, 1);
 }
 
+static void guessed_loops_share_one_guess_however_they_nest(void **state)
+{
+    (void)state;
+    enum { DEPTH = 12 };
+    bc_record_clear(&record);
+    for (int i = 0; i < 2 * DEPTH; i++)
+        add_row(i < DEPTH ? (row){MULTIPLY, END, i + 1} : (row){ON_DATA, 2 * DEPTH - 1 - i, i + 1});
+    add_row((row){RETURN, END, END});
+    cycles_at(0);
+    assert_int_equal(cost.loop_count, DEPTH);
+    assert_near(cost.blocks[DEPTH].frequency, log2(BC_DEFAULT_TRIPS));
+}
+
 static void traps_and_unlikely_edges_are_cold(void **state)
 {
     (void)state;
@@ -356,6 +369,7 @@ int main(void)
         cmocka_unit_test(a_block_outside_a_loop_has_no_recurrence),
         cmocka_unit_test(a_short_inner_loop_overlaps_unless_its_chain_carries_on),
         cmocka_unit_test(a_cycle_with_two_entries_is_one_loop),
+        cmocka_unit_test(guessed_loops_share_one_guess_however_they_nest),
         cmocka_unit_test(traps_and_unlikely_edges_are_cold),
         cmocka_unit_test(a_pair_of_branches_is_one_comparison),
         cmocka_unit_test(a_profile_beats_the_code),
