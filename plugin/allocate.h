@@ -19,4 +19,10 @@ static inline void *allocate(size_t count, size_t size)
     return allocated(calloc(count, size));
 }
 
+/* Makes room for one more in an array of `count`, whose capacity is the next power of two. */
+static inline void *with_room(void *items, size_t count, size_t size)
+{
+    return count & (count - 1) ? items : allocated(reallocarray(items, count * 2 + !count, size));
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include "collect.h"
 
 #include "allocate.h"
+#include "assembly.h"
 #include "glue/glue.h"
 #include "ir.h"
 #include "profile/profile.h"
@@ -13,6 +14,7 @@
 struct watch {
     struct collector collector;
     struct collected current;
+    struct assembly assembly;
     struct costed costed; /* for remarks; kept to reuse its memory */
     unsigned outputs;
     function_sites **sites; /* by function index */
@@ -75,6 +77,7 @@ void watch_end(struct watch *watch)
     free((void *)watch->sites);
     bc_record_free(&watch->current.record);
     free(watch->current.origins);
+    assembly_free(&watch->assembly);
     costed_free(&watch->costed);
     free(watch->path);
     free(watch);
@@ -169,7 +172,8 @@ void watch_instruction(struct watch *watch, const struct machine_instruction *in
         return;
     if (instruction->place.line && instruction->place.file)
         note_place(watch, instruction);
-    watch->current.assembly |= instruction->hidden_branch ? ASSEMBLY_BRANCHES : 0;
+    if (instruction->assembly)
+        assembly_add(&watch->assembly, record, instruction);
     if (instruction->symbol.size) {
         char *symbol = copy_text(instruction->symbol);
         bc_record_add_reference(record,
@@ -179,8 +183,11 @@ void watch_instruction(struct watch *watch, const struct machine_instruction *in
     bc_record_add_code(record, instruction->bytes, instruction->size);
 }
 
-void watch_inline_assembly(struct watch *watch, const char *source, bool parsed)
+void watch_inline_assembly(struct watch *watch, const char *source, const char *parsed,
+                           bool is_goto)
 {
+    if (!assembly_end(&watch->assembly, parsed) && !is_goto)
+        watch->current.assembly |= ASSEMBLY_BRANCHES;
     /* Other data directives describe code, in other sections; this one spells out instructions. */
     if (parsed ? strstr(source, ".byte") != NULL : *source != '\0')
         watch->current.assembly |= ASSEMBLY_UNSEEN;
@@ -204,5 +211,6 @@ void watch_end_function(struct watch *watch)
     if (function->index != ADDED_BY_BACK_END && watch->sites[function->index] &&
         function->record.status == BC_OK)
         apply_sites(watch->sites[function->index], function);
+    assembly_apply(&watch->assembly, function);
     watch->collector.take(watch->collector.data, function);
 }

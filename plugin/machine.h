@@ -41,9 +41,12 @@ struct machine_instruction {
     size_t size;
     struct place place;
     bool conditional;
-    bool hidden_branch; /* in inline assembly, so that no edge stands for it */
     struct text symbol; /* empty unless it addresses or calls one */
     int64_t addend;
+
+    bool assembly; /* it comes from inline assembly; only then are the rest set */
+    bool branches, continues;
+    const char *statement; /* in the parsed text; NULL if a macro made it */
 };
 
 struct watch;
@@ -57,8 +60,11 @@ void watch_begin_function(struct watch *watch, const struct machine_function *ma
 void watch_block(struct watch *watch, uint32_t number, int32_t ir_block);
 void watch_edge(struct watch *watch, bc_edge edge);
 void watch_instruction(struct watch *watch, const struct machine_instruction *instruction);
-/* Unless LLVM has `parsed` it, none of its instructions will be seen. */
-void watch_inline_assembly(struct watch *watch, const char *source, bool parsed);
+/* Follows an `asm`'s instructions. `parsed` is its text with the operands filled in, or NULL if
+ * LLVM did not parse it, and so showed no instruction. An `asm goto` has edges to its labels in C.
+ */
+void watch_inline_assembly(struct watch *watch, const char *source, const char *parsed,
+                           bool is_goto);
 void watch_end_function(struct watch *watch);
 
 #ifdef __cplusplus

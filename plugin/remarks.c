@@ -125,7 +125,7 @@ static void remark_on_total(const struct costed *costed, unsigned outputs)
         message_words(&message, "; inline assembly not counted where it uses .byte or bypasses "
                                 "the integrated assembler");
     if (function->assembly & ASSEMBLY_BRANCHES)
-        message_words(&message, "; inline assembly with branches counted as one straight run");
+        message_words(&message, "; a branch in inline assembly could not be followed");
     add_millicycles(&message, "Millicycles", cost->cycles, outputs);
     send(costed, &message, 1, outputs);
 }

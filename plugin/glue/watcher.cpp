@@ -13,11 +13,12 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueMap.h>
-#include <llvm/MC/MCAsmInfo.h>
+#include <llvm/MC/MCContext.h>
 #include <llvm/MC/MCExpr.h>
 #include <llvm/MC/MCInst.h>
 #include <llvm/MC/MCStreamer.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/SourceMgr.h>
 #include <llvm/Target/TargetMachine.h>
 
 #include <map>
@@ -145,13 +146,17 @@ class Watcher final : public AsmPrinterHandler, public Listener
         current = instruction;
         section = printer->OutStreamer->getCurrentSectionOnly();
         if (instruction->isInlineAsm())
-            watch_inline_assembly(state, instruction->getOperand(0).getSymbolName(),
-                                  printer->MAI->useIntegratedAssembler() ||
-                                      printer->MAI->parseInlineAsmUsingAsmParser() ||
-                                      printer->OutStreamer->isIntegratedAssemblerRequired());
+            earlierTexts = parsedTexts();
     }
 
-    void endInstruction() OVERRIDE_FROM_20 { current = nullptr; }
+    void endInstruction() OVERRIDE_FROM_20
+    {
+        if (current && current->isInlineAsm())
+            watch_inline_assembly(state, current->getOperand(0).getSymbolName(),
+                                  parsedText().data(),
+                                  current->getOpcode() == TargetOpcode::INLINEASM_BR);
+        current = nullptr;
+    }
 
     void encoded(const MCInst &lowered, ArrayRef<char> bytes) override
     {
@@ -162,8 +167,8 @@ class Watcher final : public AsmPrinterHandler, public Listener
         instruction.bytes = reinterpret_cast<const uint8_t *>(bytes.data());
         instruction.size = bytes.size();
         instruction.conditional = current->isConditionalBranch();
-        instruction.hidden_branch = current->getOpcode() == TargetOpcode::INLINEASM &&
-                                    subtarget->getInstrInfo()->get(lowered.getOpcode()).isBranch();
+        if (current->isInlineAsm())
+            describeAssembly(lowered, instruction);
         if (const DILocation *location = current->getDebugLoc())
             instruction.place = {wrap(location->getFile()), location->getLine(),
                                  location->getColumn()};
@@ -187,6 +192,34 @@ class Watcher final : public AsmPrinterHandler, public Listener
     const MCSection *section = nullptr;
     const TargetSubtargetInfo *subtarget = nullptr;
     bool avx512 = false;
+    unsigned earlierTexts = 0;
+
+    // LLVM keeps each text that it parses: first an `asm`'s own, then those of its macros.
+    unsigned parsedTexts() const
+    {
+        const SourceMgr *texts = printer->OutContext.getInlineSourceManager();
+        return texts ? texts->getNumBuffers() : 0;
+    }
+
+    StringRef parsedText() const
+    {
+        if (parsedTexts() == earlierTexts)
+            return {};
+        const SourceMgr *texts = printer->OutContext.getInlineSourceManager();
+        return texts->getMemoryBuffer(earlierTexts + 1)->getBuffer();
+    }
+
+    void describeAssembly(const MCInst &lowered, machine_instruction &instruction) const
+    {
+        const MCInstrDesc &description = subtarget->getInstrInfo()->get(lowered.getOpcode());
+        instruction.assembly = true;
+        instruction.branches = description.isBranch();
+        instruction.continues = !description.isBarrier();
+        StringRef text = parsedText();
+        const char *statement = lowered.getLoc().getPointer();
+        if (statement >= text.begin() && statement < text.end())
+            instruction.statement = statement;
+    }
 
     int32_t indexOf(const Value *value) const
     {

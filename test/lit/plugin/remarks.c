@@ -50,10 +50,10 @@ void spelled_out(void)
     __asm__ volatile(".byte 0xf3, 0x90");
 }
 
-// CHECK: spin: {{.*}} inline assembly with branches counted as one straight run
-void spin(int count)
+// CHECK: leap: {{.*}} a branch in inline assembly could not be followed
+void leap(void *place)
 {
-    __asm__ volatile("1: decl %0; jnz 1b" : "+r"(count));
+    __asm__ volatile("jmp *%0" : : "r"(place));
 }
 
 // CHECK: newer: {{.*}} instructions that the table lacks: 1, such as vp2intersectd
