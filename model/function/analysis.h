@@ -87,6 +87,8 @@ void bc_cost_paths(bc_analysis *analysis);
 /* Leaves the result's loops naming only the record's blocks. */
 void bc_hide_hubs(bc_analysis *analysis);
 
+/* What one run of a node takes for its string instructions' counts, beyond the table's cost. */
+double bc_string_cycles(const bc_analysis *analysis, const bc_node *node);
 /* Corrects masses and trips where every probability comes from a real run. */
 void bc_solve_profiled_flow(bc_analysis *analysis);
 /* Sets a node's mass from the arcs that lead forwards to it. */

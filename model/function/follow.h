@@ -77,6 +77,7 @@ typedef struct bc_loop_facts {
     uint64_t stored;     /* bc_displacement_bit of each store */
     uint8_t element;     /* the narrowest vector lane in its own blocks, or 0 */
     bool irregular;      /* it does not count linearly */
+    bool scans;          /* though irregular, it moves a pointer on through its inner loops */
     uint32_t most_width; /* that its moves through memory allow, or 0 */
     bc_variable *variables;
     bc_access *accesses;

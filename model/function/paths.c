@@ -271,6 +271,8 @@ static void finish_blocks(costing *costing)
         bc_block_cost *block = &result->blocks[i];
         double rate = mispredict_rate(node->site);
         costing->cycles[i] += costing->unclaimed[i] * one_pass(analysis, &block->cost);
+        if (block->cost.bounds[BC_BOUND_PENALTIES] > 0)
+            costing->cycles[i] += node->mass * bc_string_cycles(analysis, node);
         block->mispredicts = block->frequency * rate;
         if (node->loop != BC_NONE) {
             result->loops[node->loop].cycles_per_iteration +=

@@ -183,6 +183,20 @@ static bool walks(const bc_follower *follower)
     return false;
 }
 
+static bool scans(const bc_follower *follower)
+{
+    const bc_loop *loop = &follower->analysis->loops[follower->loop];
+    const bc_variable *variable = follower->facts[follower->loop].variables;
+    for (; variable && loop->depth == 1 && !loop->innermost; variable = variable->next) {
+        const bc_symbol *symbol = &variable->symbol;
+        const bc_value *next = symbol->next;
+        if (symbol->pointer && next && !(next->doubts & BC_HALVED) && next->count == 1 &&
+            next->constant && bc_factor_of(next, symbol) == 1)
+            return true;
+    }
+    return false;
+}
+
 static bool leaves_parent(const bc_follower *follower, const bc_exit *exit)
 {
     const bc_analysis *analysis = follower->analysis;
@@ -259,6 +273,7 @@ static unsigned choose_trips(const bc_follower *follower, const verdict *verdict
     } else {
         loop->trips = fmax(1, round(log2(analysis->options.trips)));
         facts->irregular = true;
+        facts->scans = !(verdict->kinds & 1U << BC_EXIT_HALVING) && scans(follower);
     }
     return BC_ROUGH;
 }
@@ -390,6 +405,10 @@ void bc_shorten_tangles(bc_follower *follower)
             continue;
         bool inner = loop->parent != BC_NONE && follower->facts[loop->parent].irregular;
         double rounds = inner ? fmin(loop->trips, DETOUR_TRIPS) : loop->trips;
+        if (follower->facts[i].scans) {
+            rounds = analysis->options.trips;
+            loop->basis = BC_TRIPS_ASSUMED;
+        }
         loop->trips = fmax(1, rounds / (1 + detours[i]));
         if (inner)
             detours[loop->parent] += loop->entry_mass * (loop->trips * (1 + detours[i]) - 1);
