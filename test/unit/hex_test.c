@@ -89,6 +89,10 @@ static void mistakes_are_named(void **state)
         {"mov %rax, %rbx", "not hex"},
         {"50,480fafc0", "first column"},
         {"300.5;480fafc0", "first column"},
+        {"[90, 195]", "could be decimal"},
+        {"b'H\\x0f\\xaf\\xc0'", "Python"},
+        {"  d:\t48 0f af c0", "address"},
+        {"nop # encoding: [0x90]", "after 'encoding:'"},
         {"480fafc0 50", "code or a label"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)

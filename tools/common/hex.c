@@ -170,11 +170,39 @@ static const char *take_token(scanner *s, bool prefixed, uint8_t *code, size_t *
     return NULL;
 }
 
+/* Brackets leave no room for other columns, and their numbers might be decimal. */
+static bool is_unclear_list(scanner s)
+{
+    bool has_letter, any_letter = false;
+    size_t count = 0;
+    if (!take_one_of(&s, "[{") || !memchr(s.at, ',', (size_t)(s.end - s.at)))
+        return false;
+    for (size_t digits; (digits = take_hex_column(&s, &has_letter)); count++)
+        any_letter |= has_letter || digits > 3;
+    return count > 1 && !any_letter;
+}
+
+/* The causes of the commonest lines that are not hex. */
+static const char *advice_on(scanner s, const char *otherwise)
+{
+    take_run(&s, " \t");
+    if (take(&s, "b'") || take(&s, "b\""))
+        return "not hex: this Python string shows some bytes as characters; give its .hex()";
+    if (memmem(s.at, (size_t)(s.end - s.at), "# encoding:", 11))
+        return "not hex: give only the bytes after 'encoding:'";
+    take_prefix(&s);
+    if (take_digits(&s) && (take(&s, ": ") || take(&s, ":\t") || take(&s, " <")))
+        return "not hex: the line starts with an address; `blockcost explain` reads such dumps";
+    return otherwise;
+}
+
 static const char *scan(scanner s, uint8_t *code, size_t *size)
 {
     take_run(&s, " \t");
     (void)(take(&s, "b'") || take(&s, "b\"") || take(&s, ".byte"));
     take_run(&s, " \t");
+    if (is_unclear_list(s))
+        return "the numbers in this list could be decimal; write each as 0x..";
     skip_filler(&s);
     if (is_header(s))
         return NULL;
@@ -208,7 +236,9 @@ const char *hex_parse(const char *text, size_t length, uint8_t *code, size_t *si
     if (length % 2 == 0 && decode(text, length, code))
         return NULL;
     *size = 0;
-    return scan((scanner){text, text + length}, code, size);
+    scanner line = {text, text + length};
+    const char *problem = scan(line, code, size);
+    return problem ? advice_on(line, problem) : NULL;
 }
 
 char *hex_format(char *text, const uint8_t *code, size_t size)

@@ -21,7 +21,8 @@ typedef struct reader {
     const char *name;
     row row;
     columns columns;
-    size_t section; /* the first label under the current header */
+    size_t section;       /* the first label under the current header */
+    unsigned dotted_line; /* the section's first label like 1.968, or 0 */
     bool has_header, seen_data;
     unsigned problems;
 } reader;
@@ -62,9 +63,16 @@ static void finish_section(reader *r)
                             : "the header says cycles, but these look like cycles per 100");
         r->problems++;
     }
-    if (unit == UNIT_UNSTATED || unit == UNIT_CYCLES_PER_100)
-        for (size_t i = 0; i < count; i++)
-            labels[i].cycles /= 100;
+    bool per_100 = unit == UNIT_UNSTATED || unit == UNIT_CYCLES_PER_100;
+    if (per_100 && !small && r->dotted_line) {
+        error_at_line(0, 0, r->name, r->dotted_line,
+                      "the point in this label could be a thousands separator; save the file "
+                      "without those");
+        r->problems++;
+    }
+    r->dotted_line = 0;
+    for (size_t i = 0; per_100 && i < count; i++)
+        labels[i].cycles /= 100;
 }
 
 static const char *intern_cpu(label_set *set, const char *cpu)
@@ -139,6 +147,8 @@ static bool read_row(reader *r, const char *text, label *label)
             return false;
     }
     r->seen_data = true;
+    if (!r->dotted_line && number && strlen(cost) == 5 && cost[1] == '.' && *cost != '0')
+        r->dotted_line = label->line;
     if (problem)
         complain(r, label->line, problem, hex);
     else if (!number && !is_missing(cost))

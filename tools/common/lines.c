@@ -54,7 +54,8 @@ static bool read_more(line_reader *reader)
     if (got < 0)
         return fail(reader, errno, "cannot read");
     if (memchr(fresh, 0, (size_t)got))
-        return fail(reader, 0, "holds NUL bytes, so it is binary or UTF-16; give UTF-8 text");
+        return fail(reader, 0,
+                    "holds NUL bytes, so it is binary, compressed or UTF-16; give UTF-8 text");
     size_t size = unify_endings(reader, fresh, (size_t)got);
     if (got == 0) {
         reader->finished = true;

@@ -1,8 +1,10 @@
 /* Reads assembly by assembling it. The text is first annotated, line for line so that errors keep
  * their numbers: llvm-mca's markers become labels, and instructions get line information. */
 #include "common/memory.h"
+#include "input/dump.h"
 #include "input/elf/image.h"
 #include "input/process.h"
+#include "input/symbols.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -26,7 +28,15 @@ typedef struct annotator {
     FILE *out;
     open_region open[MOST_OPEN_REGIONS];
     size_t open_count, region_count;
+    bool demangled;
 } annotator;
+
+/* As in the demangled "{lambda(int)#1}". */
+static bool is_ordinal(text_span text)
+{
+    return text.size > 2 && *text.start == '#' && isdigit((uint8_t)text.start[1]) &&
+           memchr(text.start, '}', text.size < 4 ? text.size : 4);
+}
 
 /* Splits off a line's comment, and returns it. In Intel's own syntax a semicolon starts one, but
  * typed straight after an operand it more likely parts two instructions. */
@@ -41,7 +51,8 @@ static text_span take_comment(text_span *line, bool semicolons)
             i++;
         } else if (c == '"') {
             quoted = !quoted;
-        } else if (!quoted && (c == '#' || slashes || semicolon)) {
+        } else if (!quoted && (c == '#' || slashes || semicolon) &&
+                   !is_ordinal(text_drop(*line, i))) {
             text_span comment = {line->start + i, line->size - i};
             /* It may be inside a comment of the other kind, and hold its end. */
             if (text_contains(comment, "*/"))
@@ -91,6 +102,19 @@ static void put_code(FILE *out, text_span code)
     fwrite(code.start, 1, code.size, out);
 }
 
+static void put_statement(annotator *state, text_span line)
+{
+    text_span name = demangled_name(line);
+    if (name.size) {
+        size_t before = (size_t)(name.start - line.start);
+        put_code(state->out, (text_span){line.start, before});
+        put_quoted_name(state->out, name);
+        line = text_drop(line, before + name.size);
+        state->demangled = true;
+    }
+    put_code(state->out, line);
+}
+
 static bool begin_region(annotator *state, text_span name, size_t line)
 {
     if (state->open_count == MOST_OPEN_REGIONS)
@@ -138,7 +162,7 @@ static bool annotate(annotator *state)
         text_span comment = take_comment(&line, bare_intel);
         if (!style->has_lines && line.size && (*line.start != '.' || text_contains(line, ":")))
             fprintf(state->out, ".loc 1 %zu; ", lines.number);
-        put_code(state->out, line);
+        put_statement(state, line);
         while (text_take(&comment, "#") || text_take(&comment, "/") || text_take(&comment, ";"))
             continue;
         if (text_take(&comment, "LLVM-MCA-BEGIN") && !begin_region(state, comment, lines.number))
@@ -172,7 +196,7 @@ static bool assemble(const input_source *source, text_span text, bool gnu_first)
     return sound;
 }
 
-bool read_assembly(const input_source *source)
+static bool read_statements(const input_source *source)
 {
     char *text = NULL;
     size_t size = 0;
@@ -182,6 +206,21 @@ bool read_assembly(const input_source *source)
     bool sound = annotate(&state);
     allocated(fclose(state.out) ? NULL : text);
     sound = sound && assemble(source, (text_span){text, size}, state.style.from_gcc);
+    if (!sound && state.demangled)
+        source_fail(source, 0, "its C++ names are demangled; give them mangled, or in quotes");
     free(text);
+    return sound;
+}
+
+bool read_assembly(const input_source *source)
+{
+    if (!is_dump(source))
+        return read_statements(source);
+    input_source plain = *source;
+    FILE *out = allocated(open_memstream(&plain.data, &plain.size));
+    bool sound = write_dump(out, source);
+    allocated(fclose(out) ? NULL : plain.data);
+    sound = sound && read_statements(&plain);
+    free(plain.data);
     return sound;
 }

@@ -15,7 +15,7 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-static text_span drop(text_span text, size_t count)
+text_span text_drop(text_span text, size_t count)
 {
     return (text_span){text.start + count, text.size - count};
 }
@@ -23,7 +23,7 @@ static text_span drop(text_span text, size_t count)
 text_lines text_lines_of(const char *data, size_t size)
 {
     text_span text = {data, size};
-    return (text_lines){.rest = text_starts(text, "\xef\xbb\xbf") ? drop(text, 3) : text,
+    return (text_lines){.rest = text_starts(text, "\xef\xbb\xbf") ? text_drop(text, 3) : text,
                         .ending = memchr(data, '\n', size) ? '\n' : '\r'};
 }
 
@@ -35,7 +35,7 @@ bool text_next_line(text_lines *lines, text_span *line)
     const char *end = memchr(rest.start, lines->ending, rest.size);
     size_t size = end ? (size_t)(end - rest.start) : rest.size;
     *line = text_trim((text_span){rest.start, size});
-    lines->rest = drop(rest, size + (end != NULL));
+    lines->rest = text_drop(rest, size + (end != NULL));
     lines->number++;
     return true;
 }
@@ -43,7 +43,7 @@ bool text_next_line(text_lines *lines, text_span *line)
 text_span text_trim(text_span text)
 {
     while (text.size && is_blank(*text.start))
-        text = drop(text, 1);
+        text = text_drop(text, 1);
     while (text.size && is_blank(text.start[text.size - 1]))
         text.size--;
     return text;
@@ -55,6 +55,12 @@ bool text_starts(text_span text, const char *prefix)
     while (prefix[i] && i < text.size && text.start[i] == prefix[i])
         i++;
     return !prefix[i];
+}
+
+bool text_ends(text_span text, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    return text.size >= length && text_starts(text_drop(text, text.size - length), suffix);
 }
 
 bool text_equals(text_span text, const char *other)
@@ -71,7 +77,7 @@ bool text_take(text_span *text, const char *prefix)
 {
     if (!text_starts(*text, prefix))
         return false;
-    *text = text_trim(drop(*text, strlen(prefix)));
+    *text = text_trim(text_drop(*text, strlen(prefix)));
     return true;
 }
 
@@ -80,7 +86,7 @@ text_span text_take_word(text_span *text)
     text_span word = {text->start, 0};
     while (word.size < text->size && !is_blank(word.start[word.size]))
         word.size++;
-    *text = text_trim(drop(*text, word.size));
+    *text = text_trim(text_drop(*text, word.size));
     return word;
 }
 

@@ -21,8 +21,10 @@ text_lines text_lines_of(const char *data, size_t size);
 /* Gives the next line, trimmed; false at the end. */
 bool text_next_line(text_lines *lines, text_span *line);
 
+text_span text_drop(text_span text, size_t count);
 text_span text_trim(text_span text);
 bool text_starts(text_span text, const char *prefix);
+bool text_ends(text_span text, const char *suffix);
 bool text_equals(text_span text, const char *other);
 bool text_contains(text_span text, const char *part);
 /* If `text` starts with `prefix`, drops that and the blanks after it. */

@@ -8,7 +8,7 @@
 #include "common/lines.h"
 #include "common/memory.h"
 #include "common/options.h"
-#include "input/input.h"
+#include "input/dump.h"
 
 #include <ctype.h>
 #include <error.h>
@@ -132,7 +132,8 @@ static void explain_record(void *context, const input_function *function)
 static bool is_meant_as_hex(const char *line, size_t length)
 {
     const char *start = line + strspn(line, " \t\"'{[");
-    return (isdigit((unsigned char)*start) || *start == '\\') && !memchr(line, ':', length);
+    return !strncmp(start, "b'", 2) ||
+           ((isdigit((unsigned char)*start) || *start == '\\') && !memchr(line, ':', length));
 }
 
 /* Returns false if the text is not hex. */
@@ -162,6 +163,16 @@ static bool explain_hex(request *s, const char *name, const char *text, size_t t
         fail(s, allocated(strdup("no block to explain")));
     free(code);
     return hex;
+}
+
+/* Blanks what surrounds the bytes of a C array, as `xxd -i` writes one. */
+static void keep_array(char *text)
+{
+    const char *open = strstr(text, "= {");
+    const char *close = open ? strchr(open, '}') : NULL;
+    for (char *at = text; close && *at; at++)
+        if ((at <= open || at > close) && *at != '\n')
+            *at = ' ';
 }
 
 static bool copy_file(FILE *out, const char *path)
@@ -198,7 +209,9 @@ static void explain_arguments(request *s, char **arguments, int count)
         s->failed = !copy_file(out, path);
     }
     fclose(out);
-    if (!s->failed && !explain_hex(s, name, allocated(text), size)) {
+    keep_array(allocated(text));
+    bool dump = is_dump(&(input_source){.data = text, .size = size});
+    if (!s->failed && (dump || !explain_hex(s, name, text, size))) {
         /* In a file of Intel syntax a semicolon starts a comment, but typed, it parts statements.
          */
         for (char *at = text; typed && (at = strchr(at, ';'));)

@@ -74,18 +74,21 @@ typedef struct code_gap {
     const uint8_t *bytes;
 } code_gap;
 
-/* Marks each byte of the gap that a jump in it lands on. */
-static bool *find_jump_targets(const elf_image *image, code_gap gap)
+/* Marks each byte of the gap that a jump in it lands on, or that the code before it runs into. */
+static bool *find_reached(const elf_image *image, code_gap gap)
 {
-    bool *targeted = allocate(gap.size, sizeof *targeted);
+    bool *reached = allocate(gap.size, sizeof *reached);
     for (uint64_t offset = 0; offset < gap.size;) {
         elf_instruction next =
             decode_at(image, gap.address + offset, gap.bytes + offset, gap.size - offset);
         if (jumps_directly(&next) && !next.name && next.target - gap.address < gap.size)
-            targeted[next.target - gap.address] = true;
+            reached[next.target - gap.address] = true;
         offset += next.length;
+        if (offset < gap.size && !next.nop &&
+            (next.flow == BC_FLOW_NEXT || next.flow == BC_FLOW_BRANCH))
+            reached[offset] = true;
     }
-    return targeted;
+    return reached;
 }
 
 /* Assembly that neither returns nor is declared a function is a snippet. */
@@ -110,14 +113,14 @@ static void add_labelled(elf_image *image, code_gap code, const elf_symbol *symb
                assembled && !leaves && !declared ? EXTENT_SNIPPET : kind);
 }
 
-/* Hand-written assembly seldom gives sizes. A local label that is jumped to is inside a function;
+/* Hand-written assembly seldom gives sizes. A local label that is reached is inside a function;
  * any other starts one. */
 static void split_gap(elf_image *image, code_gap gap, bool assembled)
 {
     size_t index = gap.address ? count_through(image->symbols, image->symbol_count,
                                                sizeof(elf_symbol), gap.address - 1)
                                : 0;
-    bool *targeted = NULL;
+    bool *reached = NULL;
     const elf_symbol *current = NULL;
     uint64_t start = 0;
     for (;; index++) {
@@ -127,8 +130,8 @@ static void split_gap(elf_image *image, code_gap gap, bool assembled)
         if (inside && !is_best(image, index))
             continue;
         if (inside && symbol->label && symbol->linkage == BC_LINKAGE_LOCAL && offset) {
-            targeted = targeted ? targeted : find_jump_targets(image, gap);
-            if (targeted[offset])
+            reached = reached ? reached : find_reached(image, gap);
+            if (reached[offset])
                 continue;
         }
         uint64_t end = inside ? offset : gap.size;
@@ -140,7 +143,7 @@ static void split_gap(elf_image *image, code_gap gap, bool assembled)
         current = symbol;
         start = offset;
     }
-    free(targeted);
+    free(reached);
 }
 
 static void add_gaps(elf_image *image, bool assembled)
