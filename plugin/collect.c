@@ -122,7 +122,8 @@ void watch_begin_function(struct watch *watch, const struct machine_function *ma
     char *unit = copy_text(machine->unit);
     struct text target = attribute_or(function, "target-cpu", machine->default_cpu);
     char *cpu = copy_text(attribute_or(function, "tune-cpu", target));
-    bc_record_name(record, function_name(function), unit, cpu);
+    const char *chosen = watch->collector.settings->cpu;
+    bc_record_name(record, function_name(function), unit, chosen ? chosen : cpu);
     free(unit);
     free(cpu);
     record->line = function_place(function).line;

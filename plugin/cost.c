@@ -37,7 +37,7 @@ static const bc_table *choose_table(const struct settings *settings, const bc_re
 {
     if (settings->table)
         return settings->table;
-    const char *cpu = settings->cpu ? settings->cpu : record->cpu;
+    const char *cpu = record->cpu;
     bc_cpu_match match;
     const char *name = bc_table_for_cpu(*cpu ? cpu : "generic", record->avx512, &match);
     if (!name) {

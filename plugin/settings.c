@@ -4,6 +4,7 @@
 #include "allocate.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 #include <string.h>
 
 /* Later rules come first. */
@@ -38,7 +39,8 @@ static void set_cpu(struct settings *settings, const char *value)
         notice_fatal("no table is near the CPU '%s'; use one of LLVM's names, such as znver3 or "
                      "skylake, or give a table file",
                      value);
-    settings->cpu = allocated(strdup(value));
+    /* Records keep the name, and may be read on another machine. */
+    settings->cpu = strcmp(value, "native") ? allocated(strdup(value)) : bc_host_cpu();
     settings->table = NULL;
 }
 
@@ -158,7 +160,7 @@ uint32_t settings_trips(const struct settings *settings, const char *function)
 {
     uint32_t overall = 0;
     for (const struct trips_rule *rule = settings->trips; rule; rule = rule->next) {
-        if (rule->function && strcmp(rule->function, function) == 0)
+        if (rule->function && fnmatch(rule->function, function, 0) == 0)
             return rule->trips;
         if (!rule->function && !overall)
             overall = rule->trips;

@@ -31,9 +31,12 @@ static int dispatch(const char *tool, const char *purpose, const command *comman
         printf("%s %s\n", tool, bc_version());
         return 0;
     }
-    for (; commands->name; commands++)
-        if (!strcmp(argv[1], commands->name))
+    for (; commands->name; commands++) {
+        if (!strcmp(argv[1], commands->name)) {
+            argv[1] = program_invocation_name; /* for getopt's messages */
             return commands->run(argc - 1, argv + 1);
+        }
+    }
     error(0, 0, "unknown command '%s'; '%s --help' lists the commands", argv[1], tool);
     return EXIT_TROUBLE;
 }

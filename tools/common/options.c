@@ -31,7 +31,7 @@ double option_number(const char *option, const char *text, double least, double 
     return value;
 }
 
-int option_choice(const char *option, const char *text, const char *choices)
+int find_choice(const char *text, const char *choices)
 {
     const char *choice = choices;
     for (int index = 0; *choice; index++) {
@@ -40,6 +40,14 @@ int option_choice(const char *option, const char *text, const char *choices)
             return index;
         choice += length + (choice[length] == '|');
     }
+    return -1;
+}
+
+int option_choice(const char *option, const char *text, const char *choices)
+{
+    int index = find_choice(text, choices);
+    if (index >= 0)
+        return index;
     error(0, 0, "%s takes %s, not '%s'", option, choices, text);
     exit(EXIT_TROUBLE);
 }

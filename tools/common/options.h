@@ -12,6 +12,8 @@ long long option_integer(const char *option, const char *text, long long least, 
 double option_number(const char *option, const char *text, double least, double most);
 /* The index of `text` among `choices`, which are written "text|csv|json". */
 int option_choice(const char *option, const char *text, const char *choices);
+/* The same, but -1 if `text` is none of them. */
+int find_choice(const char *text, const char *choices);
 /* For getopt_long's '?': points to --help, and returns EXIT_TROUBLE. */
 int option_trouble(const char *command);
 

@@ -1,6 +1,8 @@
 /* Output files that appear whole or not at all, and CSV fields. */
 #include "common/output.h"
 
+#include "common/options.h"
+
 #include <csv.h>
 #include <errno.h>
 #include <error.h>
@@ -10,6 +12,28 @@
 #include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+bool output_spares(const char *path, char *const *inputs, size_t count)
+{
+    struct stat output, input;
+    if (!path || stat(path, &output) || !S_ISREG(output.st_mode))
+        return true;
+    for (size_t i = 0; i < count; i++) {
+        if ((strcmp(inputs[i], "-") ? stat(inputs[i], &input) : fstat(STDIN_FILENO, &input)) ||
+            input.st_dev != output.st_dev || input.st_ino != output.st_ino)
+            continue;
+        error(0, 0, "the output would overwrite the input %s", path);
+        return false;
+    }
+    return true;
+}
+
+int output_extension(const char *path, const char *extensions)
+{
+    const char *dot = path ? strrchr(path, '.') : NULL;
+    int place = dot ? find_choice(dot + 1, extensions) : 0;
+    return place < 0 ? 0 : place;
+}
 
 /* Beside the target, because a rename is atomic only within one file system. */
 static FILE *open_temporary(output_file *output, const struct stat *earlier)

@@ -12,6 +12,11 @@ typedef struct output_file {
     char *temporary;
 } output_file;
 
+/* Whether writing to `path`, which may be NULL, leaves these files alone. Says so if not. */
+bool output_spares(const char *path, char *const *inputs, size_t count);
+/* The place of the file's extension among "a|b|c", or 0. `path` may be NULL. */
+int output_extension(const char *path, const char *extensions);
+
 /* A NULL `path` or "-" means standard output. Reports a failure and returns false. */
 bool output_open(output_file *output, const char *path);
 /* Closes the file and puts it in place. After a failure, which it reports, any earlier file at

@@ -112,8 +112,8 @@ static bool read_function(record_queue *queue, text_span line, size_t number)
 {
     text_span text = text_take_word(&line);
     text_span origin = text_take_word(&line);
-    record_text item = {text, line, number, text_equals(origin, "snippet"),
-                        text_equals(origin, "compiler")};
+    record_text item = {
+        text, line, number, text_equals(origin, "snippet"), text_equals(origin, "compiler"), 0};
     if (!item.snippet && !item.weighted && !text_equals(origin, "machine"))
         return source_fail(queue->source, number, "the baseline is damaged: this is no function");
     records_add(queue, item);

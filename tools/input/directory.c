@@ -2,6 +2,7 @@
  * remarks, objects and libraries, so only one kind is taken. */
 #include "common/memory.h"
 #include "input/source.h"
+#include "input/text.h"
 
 #include <errno.h>
 #include <error.h>
@@ -11,6 +12,23 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+/* How much later than its remarks the same compilation may finish an object. */
+static const double same_build_seconds = 0.1;
+
+typedef struct found_file {
+    char *path;
+    input_kind kind;
+    double modified;
+    bool bitcode; /* an object that has no code until it is linked */
+    bool wanted;
+} found_file;
+
+typedef struct found_files {
+    found_file *files;
+    size_t count, capacity;
+    input_kind best;
+} found_files;
 
 static bool matches(const char *pattern, const char *name)
 {
@@ -35,41 +53,33 @@ static input_kind kind_of_file(const FTSENT *entry)
     if (size < 0)
         return matches("*.y?(a)ml*", name) ? KIND_REMARKS : KIND_OBJECT;
     input_kind kind = kind_of(start, (size_t)size);
-    /* With link-time optimisation, a build's objects are bitcode. */
-    if (kind == KIND_IR && matches("*.o", name))
-        return KIND_OBJECT;
     return kind == KIND_ASSEMBLY || kind == KIND_BASELINE || kind == KIND_EMPTY ? KIND_FOREIGN
                                                                                 : kind;
 }
 
-static void offer(directory_listing *listing, const FTSENT *entry)
+static void note_file(found_files *found, const FTSENT *entry)
 {
     input_kind kind = kind_of_file(entry);
-    if (kind == KIND_FOREIGN || kind > listing->kind)
+    if (kind == KIND_FOREIGN)
         return;
-    while (kind < listing->kind && listing->count)
-        free(listing->files[--listing->count]);
-    listing->kind = kind;
-    listing->files = (char **)reserve((void *)listing->files, &listing->capacity,
-                                      listing->count + 1, sizeof(char *));
-    listing->files[listing->count++] = allocated(strdup(entry->fts_path));
+    bool bitcode = kind == KIND_IR && matches("*.o", entry->fts_name);
+    kind = bitcode ? KIND_OBJECT : kind;
+    struct timespec time = entry->fts_statp->st_mtim;
+    found->files = reserve(found->files, &found->capacity, found->count + 1, sizeof(found_file));
+    found->files[found->count++] =
+        (found_file){allocated(strdup(entry->fts_path)), kind,
+                     (double)time.tv_sec + (double)time.tv_nsec * 1e-9, bitcode, false};
+    found->best = kind < found->best ? kind : found->best;
 }
 
-static int compare_names(const FTSENT **left, const FTSENT **right)
+static bool walk(const char *path, found_files *found)
 {
-    return strcmp((*left)->fts_name, (*right)->fts_name);
-}
-
-bool list_directory(const char *path, directory_listing *listing)
-{
-    *listing = (directory_listing){.kind = KIND_FOREIGN};
     char *roots[] = {(char *)path, NULL};
-    FTS *tree =
-        allocated(fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, compare_names));
+    FTS *tree = allocated(fts_open(roots, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR, NULL));
     bool sound = true;
     for (FTSENT *entry; (entry = fts_read(tree));) {
         if (entry->fts_info == FTS_F) {
-            offer(listing, entry);
+            note_file(found, entry);
         } else if (entry->fts_info == FTS_D && entry->fts_level &&
                    matches("@(.git|CompilerId*)", entry->fts_name)) {
             fts_set(tree, entry, FTS_SKIP);
@@ -79,6 +89,66 @@ bool list_directory(const char *path, directory_listing *listing)
         }
     }
     fts_close(tree);
+    return sound;
+}
+
+static int compare_paths(const void *left, const void *right)
+{
+    return strcmp(((const found_file *)left)->path, ((const found_file *)right)->path);
+}
+
+/* clang saves the remarks of NAME.o in NAME.opt.yaml. */
+static found_file *remarks_of(const found_files *found, const found_file *object)
+{
+    const char *dot = strrchr(object->path, '.');
+    found_file key = {
+        .path = text_format("%.*s.opt.yaml", dot ? (int)(dot - object->path) : 0, object->path)};
+    found_file *remarks = bsearch(&key, found->files, found->count, sizeof key, compare_paths);
+    free(key.path);
+    return remarks;
+}
+
+/* A compiler cache restores an object without its remarks, which are then missing or of older
+ * code. So where remarks lie beside objects, each object is read unless its own are as new. */
+static void add_uncovered_objects(const char *path, const found_files *found)
+{
+    bool beside = false;
+    for (size_t i = 0; i < found->count && !beside; i++)
+        beside = found->files[i].kind == KIND_OBJECT && remarks_of(found, &found->files[i]);
+    size_t uncovered = 0;
+    for (found_file *file = found->files; beside && file < found->files + found->count; file++) {
+        if (file->kind != KIND_OBJECT || file->bitcode)
+            continue;
+        found_file *remarks = remarks_of(found, file);
+        file->wanted = !remarks || file->modified > remarks->modified + same_build_seconds;
+        uncovered += file->wanted;
+        if (remarks && file->wanted)
+            remarks->wanted = false;
+    }
+    if (uncovered)
+        error(0, 0, "%s: objects read as machine code, as their remarks are missing or older: %zu",
+              path, uncovered);
+}
+
+bool list_directory(const char *path, directory_listing *listing)
+{
+    found_files found = {.best = KIND_FOREIGN};
+    bool sound = walk(path, &found);
+    if (found.count)
+        qsort(found.files, found.count, sizeof(found_file), compare_paths);
+    for (size_t i = 0; i < found.count; i++)
+        found.files[i].wanted = found.files[i].kind == found.best;
+    if (found.best == KIND_REMARKS)
+        add_uncovered_objects(path, &found);
+
+    *listing = (directory_listing){found.best, (char **)allocate(found.count, sizeof(char *)), 0};
+    for (size_t i = 0; i < found.count; i++) {
+        if (found.files[i].wanted)
+            listing->files[listing->count++] = found.files[i].path;
+        else
+            free(found.files[i].path);
+    }
+    free(found.files);
     if (sound && !listing->count)
         error(0, 0, "%s: the directory holds no remarks, objects, IR, assembly or programs", path);
     return sound && listing->count;

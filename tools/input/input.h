@@ -14,6 +14,7 @@ typedef struct input_function {
     bool weighted;    /* the edges' weights are the compiler's, which machine code does not keep */
     const char *text; /* what the record was parsed from, or NULL */
     size_t text_size;
+    uint32_t trips; /* the bound that the plugin assumed, or 0 */
 } input_function;
 
 typedef struct input_options {

@@ -10,6 +10,7 @@ typedef struct record_text {
     text_span unit; /* the source's, if empty */
     size_t line;
     bool snippet, weighted;
+    uint32_t trips;
 } record_text;
 
 /* Start with the source and all zeros. */

@@ -3,12 +3,15 @@
  * many times faster than a YAML parser. */
 #include "input/records.h"
 
+#include <stdlib.h>
+
 typedef struct remark_reader {
     record_queue queue;
     text_lines lines;
     bool open; /* a remark has begun, and not ended */
     bool ours, uncosted;
     text_span function;
+    uint32_t trips; /* from the remark on a function's cost, which comes before its record */
 } remark_reader;
 
 static text_span unquote(text_span value)
@@ -30,8 +33,15 @@ static void read_argument(remark_reader *reader, text_span line)
 {
     if (text_take(&line, "Record:")) {
         text_span text = take_value(reader, line);
-        records_add(&reader->queue,
-                    (record_text){.text = text, .line = reader->lines.number, .weighted = true});
+        records_add(&reader->queue, (record_text){.text = text,
+                                                  .line = reader->lines.number,
+                                                  .trips = reader->trips,
+                                                  .weighted = true});
+        reader->trips = 0;
+    } else if (text_take(&line, "AssumedTrips:")) {
+        char *digits = text_format("%.*s", (int)unquote(line).size, unquote(line).start);
+        reader->trips = (uint32_t)strtoul(digits, NULL, 10);
+        free(digits);
     } else if (reader->uncosted && text_take(&line, "Reason:")) {
         text_span reason = take_value(reader, line);
         source_fail(reader->queue.source, reader->lines.number, "warning: %.*s has no cost: %.*s",

@@ -57,7 +57,7 @@ bool read_ir(const input_source *source);
 typedef struct directory_listing {
     input_kind kind;
     char **files; /* the caller frees these, and the array */
-    size_t count, capacity;
+    size_t count;
 } directory_listing;
 
 /* Lists the inputs below a directory that are of the most informative kind, in order of name. */

@@ -38,12 +38,12 @@ foreach(header ${headers})
   file(CREATE_LINK ${header} ${PROJECT_BINARY_DIR}/include/${name} SYMBOLIC)
 endforeach()
 
-function(write_pkg_config output include_folder library_folder link_flags)
+function(write_pkg_config output include_folder library_folder)
   configure_file(blockcost.pc.in ${output} @ONLY)
 endfunction()
 write_pkg_config(${PROJECT_BINARY_DIR}/blockcost.pc ${PROJECT_BINARY_DIR}/include
-                 ${PROJECT_BINARY_DIR}/lib "-Wl,-rpath,\${libdir} ")
-write_pkg_config(blockcost.pc "\${pcfiledir}/../../include" "\${pcfiledir}/.." "")
+                 ${PROJECT_BINARY_DIR}/lib)
+write_pkg_config(blockcost.pc "\${pcfiledir}/../../include" "\${pcfiledir}/..")
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/blockcost.pc DESTINATION lib/pkgconfig)
 
 write_basic_package_version_file(blockcostConfigVersion.cmake COMPATIBILITY SameMinorVersion)

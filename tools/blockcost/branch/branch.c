@@ -20,7 +20,7 @@ static const char help[] =
     "in hex and 1 (taken) or 0.\n"
     "\n"
     "  --predictor NAME   repeat to compare several:\n"
-    "                       hashed                        (default) a 64 KB hashed perceptron\n"
+    "                       hashed                        (default) a 62 KB hashed perceptron\n"
     "                       perceptron[:HISTORY[:BYTES]]  by default 24 and 4096\n"
     "                       gshare[:BITS], bimodal[:BITS] by default 13\n"
     "                       taken, not-taken\n"

@@ -52,6 +52,16 @@ static unsigned llvm_major_of(char *compiler)
     return major;
 }
 
+/* As pkg-config does, for make and for the shell's eval. */
+static char *escaped(const char *path)
+{
+    char *text = allocate(2 * strlen(path) + 1, 1);
+    for (char *end = text; *path; *end++ = *path++)
+        if (strchr(" \t!\"#$&'()*;<>?[\\]`{|}", *path))
+            *end++ = '\\';
+    return text;
+}
+
 static bool print_flags(char *compiler)
 {
     const char *name = basename(compiler);
@@ -61,9 +71,11 @@ static bool print_flags(char *compiler)
         return false;
     }
     unsigned major = llvm_major_of(compiler);
-    char *plugin = major ? find_plugin(major) : NULL;
-    if (!plugin)
+    char *path = major ? find_plugin(major) : NULL;
+    if (!path)
         return false;
+    char *plugin = escaped(path);
+    free(path);
     /* clang reads the plugin's -mllvm options only if -fplugin has loaded it early. */
     if (strstr(name, "clang"))
         printf("-fplugin=%s -fpass-plugin=%s -Rpass-analysis=blockcost\n", plugin, plugin);

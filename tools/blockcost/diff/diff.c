@@ -28,6 +28,7 @@ static const char help[] =
     "  --accept         make HEAD the new baseline in the file BASE, and exit with 0\n"
     "  --format FORMAT  text (default), json, markdown, or github (annotations)\n"
     "  -o, --output FILE\n"
+    "                   without --format, its extension chooses the format\n"
     "  --top N          explain N functions of each verdict; 0 means all (default: all for\n"
     "                   json, else 20). Regressions are always named.\n\n" PATTERN_HELP;
 
@@ -38,6 +39,7 @@ enum { DEFAULT_TOP = 20, DEFAULT_THRESHOLD = 5, EXIT_REGRESSION = 1 };
 typedef struct diff_job {
     gate rules;
     diff_format format;
+    bool format_given;
     const char *output;
     long long top; /* -1 for the format's default */
     bool accept;
@@ -62,8 +64,12 @@ static const bc_table *choose_table(diff_job *job)
             wide++;
             changed |= base->shape != function->shape;
         }
-        cpu = lead ? cpu : function->cpu;
-        lead = strcmp(cpu, function->cpu) ? lead - 1 : lead + 1;
+        /* Machine code names no CPU. */
+        const char *named = *function->cpu || !base ? function->cpu : base->cpu;
+        if (*named) {
+            cpu = lead ? cpu : named;
+            lead = strcmp(cpu, named) ? lead - 1 : lead + 1;
+        }
     }
     return settings_table(&job->rules.settings, cpu, changed || wide * 5 > head->count);
 }
@@ -187,7 +193,7 @@ static bool take_option(diff_job *job, int option, const char *value)
         return job->accept = true;
     case FORMAT:
         job->format = (diff_format)option_choice("--format", value, "text|json|markdown|github");
-        return true;
+        return job->format_given = true;
     case 'o':
         job->output = value;
         return true;
@@ -229,6 +235,10 @@ static int parse_and_run(diff_job *job, int argc, char **argv)
         error(0, 0, "diff needs two inputs, BASE and HEAD");
         return option_trouble("diff");
     }
+    if (!output_spares(job->output, job->paths, 2))
+        return EXIT_TROUBLE;
+    if (!job->format_given)
+        job->format = (diff_format)output_extension(job->output, "txt|json|md");
     if (job->rules.settings.model.cpu || job->rules.settings.model.table)
         settings_table(&job->rules.settings, "", false);
     if (job->accept)

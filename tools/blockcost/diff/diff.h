@@ -64,6 +64,7 @@ typedef struct diff_result {
     size_t unknown;              /* changed functions with instructions that the table lacks */
     size_t unnamed;              /* functions without a symbol whose code is new */
     const char *table;
+    uint32_t trips; /* for most functions */
     const gate *rules;
 } diff_result;
 

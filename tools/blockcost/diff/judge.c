@@ -73,6 +73,15 @@ static counting recount(const judging *job, change *item, const balance *weighed
     return counts;
 }
 
+/* No call that is gone accounts for the function's own loops taking twice its whole cost. */
+static bool loops_outgrow_calls(const judging *job, const balance *weighed)
+{
+    pairing paired = pair_regions(job->context, weighed);
+    bool outgrown = paired.loop_growth > paired.base_total;
+    pairing_free(&paired);
+    return outgrown;
+}
+
 static verdict judge_balance(const judging *job, change *item, const balance *weighed)
 {
     item->counts = recount(job, item, weighed, item->cycles);
@@ -88,7 +97,7 @@ static verdict judge_balance(const judging *job, change *item, const balance *we
     /* An unknown callee can only add to its side, so it matters where it could turn the verdict. */
     item->uncounted_side = slower ? BASE : HEAD;
     item->uncounted = weighed->sides[item->uncounted_side].uncounted;
-    if (item->uncounted)
+    if (item->uncounted && !(slower && loops_outgrow_calls(job, weighed)))
         return NOT_COMPARABLE;
     if (slower)
         return SLOWER;
@@ -153,7 +162,11 @@ static void judge(const judging *job, change *item)
         rules->budgets.count || rules->ignores.count || rules->settings.function_trips.count;
     char *readable = by_name ? readable_name(function->symbol) : NULL;
     function_names names = {function->symbol, readable, function->file};
-    item->under.trips = settings_trips(&rules->settings, &names);
+    uint32_t recorded = function->trips     ? function->trips
+                        : function->partner ? function->partner->trips
+                                            : 0;
+    item->under.trips =
+        settings_trips(&rules->settings, &names, recorded ? recorded : job->result->trips);
     item->budget = item->functions[HEAD] ? rules_find(&rules->budgets, &names) : NULL;
     bool ignored = rules_find(&rules->ignores, &names);
     free(readable);
@@ -251,6 +264,10 @@ diff_result judge_sides(const diff_context *context, const gate *rules)
             allocate(context->sides[BASE].count + context->sides[HEAD].count, sizeof(change)),
         .table = bc_table_describe(context->table)->label,
         .rules = rules};
+    trips_vote vote = {0};
+    for (size_t i = 0; i < context->sides[HEAD].count; i++)
+        vote_for_trips(&vote, context->sides[HEAD].functions[i]->trips);
+    result.trips = settings_trips(&rules->settings, NULL, vote.trips);
     judging job = {context, rules, &result, false};
     list_functions(&job, HEAD);
     list_functions(&job, BASE);

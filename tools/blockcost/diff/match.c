@@ -275,6 +275,7 @@ void match_sides(diff_side sides[2])
         }
         match_group(&state, &group);
     }
+    match_changed_signatures(sides);
     give_identities(&sides[BASE]);
     give_identities(&sides[HEAD]);
     free((void *)state.files[BASE]);

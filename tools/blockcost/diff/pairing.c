@@ -189,6 +189,10 @@ pairing pair_regions(const diff_context *context, const balance *weighed)
             part->scale = 0;
         for (int counts = 0; counts < COUNTING_COUNT; counts++)
             paired.totals[counts] += counted_cycles(part, (counting)counts);
+        const region *base = part->partner;
+        if (part->is_loop && base && !base->decisions[CALLS] &&
+            within(work_of(base), work_of(part), 1.1))
+            paired.loop_growth += part->cycles - base->cycles;
     }
     return paired;
 }

@@ -17,6 +17,8 @@ typedef struct pairing {
     region_list lists[2];
     double base_total;
     double totals[COUNTING_COUNT]; /* the head's */
+    /* What the head adds to loops that do as much work as before, and that called nothing. */
+    double loop_growth;
     bool doubted;
 } pairing;
 

@@ -59,6 +59,7 @@ static void consume(void *context, const input_function *input)
                                 .record = {(const char *)(function + 1), text.size},
                                 .shape = record_shape(record),
                                 .size = record->code_size,
+                                .trips = input->trips,
                                 .linkage = record->linkage,
                                 .side = side->side,
                                 .snippet = input->snippet,

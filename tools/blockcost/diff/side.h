@@ -15,6 +15,7 @@ typedef struct diff_function {
     uint64_t references; /* a hash of the symbols that it uses */
     uint64_t identity;   /* the same for partners, and for a call that names an undefined one */
     uint32_t size;
+    uint32_t trips; /* as in input_function */
     bc_linkage linkage;
     int side;
     bool snippet, weighted, profiled, avx512;
@@ -41,5 +42,7 @@ bool is_unnamed(const diff_function *function);
 
 /* Sets partners and identities. */
 void match_sides(diff_side sides[2]);
+/* Pairs a name's one removed overload with its one added overload. */
+void match_changed_signatures(diff_side sides[2]);
 
 #endif

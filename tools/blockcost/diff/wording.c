@@ -236,7 +236,7 @@ char *word_summary(const diff_result *result)
     else
         fputs("No regression", out);
     fprintf(out, " on %s (threshold %g%%, %u trips)", result->table, result->rules->threshold,
-            settings_trips(&result->rules->settings, NULL));
+            result->trips);
     for (int kind = 0, count = 0; kind < VERDICT_COUNT; kind++)
         if (result->totals[kind])
             fprintf(out, "%s %zu %s", count++ ? "," : ":", result->totals[kind],

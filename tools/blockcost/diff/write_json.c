@@ -84,8 +84,7 @@ void write_diff_json(FILE *out, const diff_result *result)
                             json_integer((json_int_t)result->totals[kind]));
     json_open_list(out,
                    json_pack("{si so sI so sI so so}", "version", 1, "table",
-                             json_text(result->table), "trips",
-                             (json_int_t)settings_trips(&result->rules->settings, NULL),
+                             json_text(result->table), "trips", (json_int_t)result->trips,
                              "threshold", json_amount(result->rules->threshold), "regressions",
                              (json_int_t)failure_count(result), "totals", totals, "notes",
                              json_taken_text(word_notes(result))),

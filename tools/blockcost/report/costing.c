@@ -9,12 +9,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_TRIPS = 1000000000 };
-
 void settings_parse_trips(cost_settings *settings, const char *text)
 {
     const char *equals = strrchr(text, '=');
-    long long trips = option_integer("--trips", equals ? equals + 1 : text, 1, MOST_TRIPS);
+    long long trips = option_integer("--trips", equals ? equals + 1 : text, 1, INT32_MAX);
     if (equals)
         rules_add(&settings->function_trips, strndup(text, (size_t)(equals - text)), (double)trips,
                   false);
@@ -22,12 +20,21 @@ void settings_parse_trips(cost_settings *settings, const char *text)
         settings->trips = (uint32_t)trips;
 }
 
-uint32_t settings_trips(const cost_settings *settings, const function_names *names)
+uint32_t settings_trips(const cost_settings *settings, const function_names *names,
+                        uint32_t recorded)
 {
     const name_rule *rule = names ? rules_find(&settings->function_trips, names) : NULL;
     if (rule)
         return (uint32_t)rule->value;
-    return settings->trips ? settings->trips : BC_DEFAULT_TRIPS;
+    return settings->trips ? settings->trips : recorded ? recorded : BC_DEFAULT_TRIPS;
+}
+
+void vote_for_trips(trips_vote *vote, uint32_t recorded)
+{
+    if (!recorded)
+        return;
+    vote->trips = vote->lead ? vote->trips : recorded;
+    vote->lead = vote->trips == recorded ? vote->lead + 1 : vote->lead - 1;
 }
 
 static void warn_once(cost_settings *settings, const char *cpu, const char *table)

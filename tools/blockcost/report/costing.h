@@ -23,15 +23,26 @@ typedef struct cost_settings {
 
 #define TRIPS_HELP                                                                                 \
     "  --trips [PATTERN=]N\n"                                                                      \
-    "                   the value of every unknown loop bound (default: 1024), or of\n"            \
-    "                   those in the functions that match; may be repeated\n"
+    "                   the value of every unknown loop bound (default: the\n"                     \
+    "                   plugin's, or 1024), or of those in the functions that match;\n"            \
+    "                   may be repeated\n"
 #define PATTERN_HELP                                                                               \
     "A PATTERN is a shell glob for a symbol or a demangled name, or file:GLOB for the\n"           \
     "end of a source file's path.\n"
 
 void settings_parse_trips(cost_settings *settings, const char *text);
-/* `names` may be NULL. */
-uint32_t settings_trips(const cost_settings *settings, const function_names *names);
+/* What the options say, or else what was `recorded` in the input if that is not 0. `names` may be
+ * NULL. */
+uint32_t settings_trips(const cost_settings *settings, const function_names *names,
+                        uint32_t recorded);
+/* Finds the bound that most functions recorded, by a majority vote. Start with all zeros. */
+typedef struct trips_vote {
+    uint32_t trips;
+    size_t lead;
+} trips_vote;
+
+void vote_for_trips(trips_vote *vote, uint32_t recorded);
+
 /* The table that the options choose, or else the one for code tuned for `cpu`. Safe to call from
  * any thread. */
 const bc_table *settings_table(cost_settings *settings, const char *cpu, bool avx512);

@@ -70,6 +70,11 @@ char *readable_name(const char *symbol)
     return name_with(symbol, DMGL_PARAMS | DMGL_ANSI);
 }
 
+char *bare_name(const char *symbol)
+{
+    return name_with(symbol, 0);
+}
+
 char *stable_name(const char *symbol)
 {
     static const char *const numbered[] = {".llvm.", ".__uniq.", ".lto_priv."};
@@ -119,7 +124,7 @@ const name_rule *rules_find(const name_rules *rules, const function_names *names
     if (!rules->count)
         return NULL;
     char *stable = stable_name(names->symbol);
-    char *bare = name_with(stable, 0);
+    char *bare = bare_name(stable);
     const name_rule *found = NULL;
     for (size_t i = 0; i < rules->count; i++) {
         name_rule *rule = &rules->rules[i];

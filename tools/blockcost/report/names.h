@@ -13,6 +13,8 @@ char *printable(const char *text);
 char *readable_path(const char *path);
 /* Demangled and printable. */
 char *readable_name(const char *symbol);
+/* The same without parameters. */
+char *bare_name(const char *symbol);
 /* Without what changes from build to build: Rust's hashes, and the numbers of compilers' clones. */
 char *stable_name(const char *symbol);
 

@@ -22,6 +22,7 @@ static const char help[] =
     "  --table FILE     a weight table to use in place of the CPU's shipped one\n" TRIPS_HELP
     "  --format FORMAT  text (default), csv, json, html, or baseline (for `diff`)\n"
     "  -o, --output FILE\n"
+    "                   without --format, its extension chooses the format\n"
     "  --filter PATTERN only the functions that match; a plain word matches any name\n"
     "                   that contains it; may be repeated\n"
     "  --ignore PATTERN not the functions that match; may be repeated\n"
@@ -39,6 +40,7 @@ typedef struct report_job {
     cost_settings settings;
     name_rules filters, ignores;
     report_format format;
+    bool format_given;
     const char *output;
     double least_cycles;
     long long top; /* -1 for the format's default */
@@ -89,7 +91,7 @@ static void consume(void *context, const input_function *function)
                       .file = readable_path(place.file),
                       .line = place.line};
     function_names names = {row.symbol, row.name, row.file};
-    row.trips = settings_trips(&job->settings, &names);
+    row.trips = settings_trips(&job->settings, &names, function->trips);
     bool wanted = (!job->filters.count || rules_find(&job->filters, &names)) &&
                   !rules_find(&job->ignores, &names);
     if (wanted && job->format == BASELINE)
@@ -99,6 +101,7 @@ static void consume(void *context, const input_function *function)
         return;
     }
     summarise(job, function, &row);
+    row.recorded_trips = function->trips;
     row.local = function->record->linkage == BC_LINKAGE_LOCAL;
     report *all = &job->all;
     pthread_mutex_lock(&job->lock);
@@ -134,8 +137,10 @@ static void arrange(report_job *job)
     if (all->count)
         qsort(all->rows, all->count, sizeof *all->rows, compare_rows);
     size_t kept = 0;
+    trips_vote vote = {0};
     for (size_t i = 0; i < all->count; i++) {
         report_row *row = &all->rows[i];
+        vote_for_trips(&vote, row->recorded_trips);
         if (row->cycles < job->least_cycles || (kept && is_copy(row, &all->rows[kept - 1])))
             free_row(row);
         else
@@ -144,7 +149,7 @@ static void arrange(report_job *job)
     size_t top = job->top >= 0 ? (size_t)job->top : (job->format == TEXT) * (size_t)TEXT_ROWS;
     all->count = kept;
     all->shown = top && top < kept ? top : kept;
-    all->trips = settings_trips(&job->settings, NULL);
+    all->trips = settings_trips(&job->settings, NULL, vote.trips);
 }
 
 char *report_tables(const report *all)
@@ -219,7 +224,7 @@ static bool take_option(report_job *job, int option, const char *value)
     case FORMAT:
         job->format =
             (report_format)option_choice("--format", value, "text|csv|json|html|baseline");
-        return true;
+        return job->format_given = true;
     case 'o':
         job->output = value;
         return true;
@@ -277,7 +282,13 @@ static int parse_and_run(report_job *job, int argc, char **argv)
         error(0, 0, "report needs a file or a directory; '-' means standard input");
         return option_trouble("report");
     }
-    return run(job, argv + optind, (size_t)(argc - optind));
+    if (!job->format_given)
+        job->format = (report_format)output_extension(job->output, "txt|csv|json|html|baseline");
+    size_t count = (size_t)(argc - optind);
+    bool rewrites = job->format == BASELINE && job->output && is_baseline(job->output);
+    if (!rewrites && !output_spares(job->output, argv + optind, count))
+        return EXIT_TROUBLE;
+    return run(job, argv + optind, count);
 }
 
 int report_command(int argc, char **argv)

@@ -15,7 +15,7 @@ typedef struct report_row {
     double cycles;
     double loop_cycles; /* per source iteration of the hottest loop; 0 if there is none */
     const char *bottleneck, *cause;
-    uint32_t line, trips, instructions, loops, callees, unknown;
+    uint32_t line, trips, recorded_trips, instructions, loops, callees, unknown;
     bool snippet, assumed, local;
 } report_row;
 

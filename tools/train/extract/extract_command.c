@@ -3,6 +3,7 @@
 
 #include "common/command.h"
 #include "common/options.h"
+#include "common/output.h"
 #include "train/extract/extract.h"
 
 #include <error.h>
@@ -44,6 +45,8 @@ int extract_command(int argc, char **argv)
         error(0, 0, "extract needs at least one ELF file or archive");
         return option_trouble("extract");
     }
+    if (!output_spares(output, argv + optind, (size_t)(argc - optind)))
+        return EXIT_TROUBLE;
     extraction found = {0};
     bool read = extract_blocks(argv + optind, argc - optind, &found);
     const block_list *wanted = loops ? &found.loops : &found.blocks;

@@ -4,6 +4,7 @@
 #include "block/table.h"
 #include "common/command.h"
 #include "common/options.h"
+#include "common/output.h"
 #include "write.h"
 
 #include <error.h>
@@ -168,5 +169,7 @@ int fit_command(int argc, char **argv)
         error(0, 0, "--cpu needs a name of up to %d characters, without spaces", BC_NAME_SIZE - 1);
         return EXIT_TROUBLE;
     }
+    if (!output_spares(job.output, argv + optind, (size_t)(argc - optind)))
+        return EXIT_TROUBLE;
     return run(&job, argv + optind, argc - optind) ? 0 : EXIT_TROUBLE;
 }

@@ -4,6 +4,7 @@
 #include "common/command.h"
 #include "common/memory.h"
 #include "common/options.h"
+#include "common/output.h"
 #include "input/text.h"
 #include "train/fit/fit.h"
 #include "train/fit/write.h"
@@ -153,5 +154,7 @@ int host_command(int argc, char **argv)
         error(0, 0, "host needs a file for -o, because it keeps its timings beside the table");
         return EXIT_TROUBLE;
     }
+    if (!output_spares(path, argv + optind, (size_t)(argc - optind)))
+        return EXIT_TROUBLE;
     return train(path, budget, argv + optind, argc - optind) ? 0 : EXIT_TROUBLE;
 }
