@@ -30,50 +30,85 @@ static bool in_name(char c)
     return isalnum((unsigned char)c) || c == '_' || c == '.' || c == '$';
 }
 
-static struct text last_word(const char *statement)
+static struct text word_before(const char *text, const char *end)
 {
-    const char *end = statement + strcspn(statement, "\n;#/");
-    while (end > statement && isspace((unsigned char)end[-1]))
+    while (end > text && isspace((unsigned char)end[-1]))
         end--;
     const char *start = end;
-    while (start > statement && in_name(start[-1]))
+    while (start > text && in_name(start[-1]))
         start--;
     return (struct text){start, (size_t)(end - start)};
 }
 
-static bool defines(const char *text, const char *at, struct text name)
+struct label {
+    struct text name;
+    uint32_t offset; /* of the code after it */
+};
+
+struct labels {
+    struct label *list; /* by name, then by place in the text */
+    size_t count;
+};
+
+static int compare_names(struct text a, struct text b)
 {
-    if (strncmp(at, name.start, name.size) != 0)
-        return false;
-    const char *after = at + name.size;
+    return a.size == b.size ? memcmp(a.start, b.start, a.size) : a.size < b.size ? -1 : 1;
+}
+
+static int compare_labels(const void *left, const void *right)
+{
+    const struct label *a = left, *b = right;
+    int order = compare_names(a->name, b->name);
+    return order ? order : (a->name.start > b->name.start) - (a->name.start < b->name.start);
+}
+
+static bool starts_statement(const char *text, const char *at)
+{
     while (at > text && isblank((unsigned char)at[-1]))
         at--;
-    return after[strspn(after, " \t")] == ':' && (at == text || strchr("\n;:/", at[-1]));
+    return at == text || strchr("\n;:/", at[-1]);
+}
+
+static struct labels find_labels(const struct assembly *assembly, const char *text)
+{
+    struct labels labels = {0};
+    const struct statement *next = assembly->statements;
+    const struct statement *end = next + assembly->statement_count;
+    uint32_t offset = next->start;
+    for (const char *colon = text; (colon = strchr(colon, ':')); colon++) {
+        struct text name = word_before(text, colon);
+        if (!name.size || !starts_statement(text, name.start))
+            continue;
+        for (; next < end && !(next->text && next->text > colon); next++)
+            offset = next->text ? next->end : offset;
+        labels.list = with_room(labels.list, labels.count, sizeof(struct label));
+        labels.list[labels.count++] = (struct label){name, offset};
+    }
+    if (labels.count)
+        qsort(labels.list, labels.count, sizeof(struct label), compare_labels);
+    return labels;
 }
 
 /* `1b` and `1f` are the nearest `1:` before and after. */
-static const char *find_label(const char *text, const char *branch)
+static const struct label *label_of(const struct labels *labels, const char *branch)
 {
-    struct text name = last_word(branch);
-    if (!name.size)
-        return NULL;
-    char way = isdigit((unsigned char)*name.start) ? name.start[--name.size] : '\0';
-    for (const char *at = branch; name.size && way != 'f' && at-- > text;)
-        if (defines(text, at, name))
-            return at;
-    for (const char *at = branch; name.size && way != 'b' && *at; at++)
-        if (defines(text, at, name))
-            return at;
+    struct label key = {word_before(branch, branch + strcspn(branch, "\n;#/")), 0};
+    char way = key.name.size && isdigit((unsigned char)*key.name.start)
+                   ? key.name.start[--key.name.size]
+                   : '\0';
+    size_t after = 0;
+    for (size_t end = labels->count; after < end;) {
+        size_t middle = after + (end - after) / 2;
+        if (compare_labels(&labels->list[middle], &key) < 0)
+            after = middle + 1;
+        else
+            end = middle;
+    }
+    if (way != 'f' && after && !compare_names(labels->list[after - 1].name, key.name))
+        return &labels->list[after - 1];
+    if (way != 'b' && after < labels->count && !compare_names(labels->list[after].name, key.name))
+        return &labels->list[after];
     return NULL;
-}
-
-static uint32_t offset_of(const struct assembly *assembly, const char *label)
-{
-    const struct statement *statements = assembly->statements;
-    size_t count = assembly->statement_count;
-    while (count && !(statements[count - 1].text && statements[count - 1].text < label))
-        count--;
-    return count ? statements[count - 1].end : statements[0].start;
 }
 
 static void add_cut(struct assembly *assembly, struct cut cut)
@@ -84,18 +119,22 @@ static void add_cut(struct assembly *assembly, struct cut cut)
 
 bool assembly_end(struct assembly *assembly, const char *text)
 {
+    if (!assembly->statement_count)
+        return true;
     const struct statement *end = assembly->statements + assembly->statement_count;
+    struct labels labels = find_labels(assembly, text ? text : "");
     size_t earlier_cuts = assembly->cut_count;
     bool whole = true;
     for (const struct statement *each = assembly->statements; each < end; each++) {
-        const char *label = each->branches && each->text ? find_label(text, each->text) : NULL;
+        const struct label *label =
+            each->branches && each->text ? label_of(&labels, each->text) : NULL;
         whole &= label || !each->branches;
         if (!label)
             continue;
-        uint32_t target = offset_of(assembly, label);
-        add_cut(assembly, (struct cut){each->block, each->end, target, each->continues});
-        add_cut(assembly, (struct cut){each->block, target, BC_NONE, true});
+        add_cut(assembly, (struct cut){each->block, each->end, label->offset, each->continues});
+        add_cut(assembly, (struct cut){each->block, label->offset, BC_NONE, true});
     }
+    free(labels.list);
     /* A return may now be followed by code that a branch reaches. */
     bool split = assembly->cut_count > earlier_cuts;
     for (const struct statement *each = assembly->statements; split && each < end; each++)

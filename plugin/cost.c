@@ -37,15 +37,10 @@ static const bc_table *choose_table(const struct settings *settings, const bc_re
 {
     if (settings->table)
         return settings->table;
-    const char *cpu = record->cpu;
     bc_cpu_match match;
-    const char *name = bc_table_for_cpu(*cpu ? cpu : "generic", record->avx512, &match);
-    if (!name) {
-        name = bc_table_for_cpu("generic", record->avx512, NULL);
-        match = BC_CPU_NEAREST;
-    }
+    const char *name = bc_table_for_code(record->cpu, record->avx512, &match);
     if (match == BC_CPU_NEAREST)
-        notice_warning("the CPU '%s' has no table of its own; using %s", cpu, name);
+        notice_warning("the CPU '%s' has no table of its own; using %s", record->cpu, name);
     return shipped_table(name, error);
 }
 
@@ -58,16 +53,9 @@ static void find_limits(struct costed *costed)
         for (uint32_t i = 0; i < loop->path_length; i++)
             costed->limits[loop->path[i]] = &loop->cost;
 
-    double cycles[BC_BOUND_COUNT] = {0};
-    for (uint32_t i = 0; i < cost->block_count; i++) {
+    for (uint32_t i = 0; i < cost->block_count; i++)
         if (!costed->limits[i])
             costed->limits[i] = &cost->blocks[i].cost;
-        cycles[costed->limits[i]->bottleneck] += cost->blocks[i].cycles;
-    }
-    costed->bottleneck = BC_BOUND_FRONT_END;
-    for (bc_bound bound = BC_BOUND_FRONT_END; bound < BC_BOUND_COUNT; bound++)
-        if (cycles[bound] > cycles[costed->bottleneck])
-            costed->bottleneck = bound;
 }
 
 bool cost_function(struct costed *costed, struct collected *function,

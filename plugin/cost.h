@@ -14,7 +14,6 @@ struct costed {
     /* For each block, what limits it: its loop if it is on that loop's likeliest path, otherwise
      * the block alone. */
     const bc_cost **limits;
-    bc_bound bottleneck; /* the limit on most of the function's cycles */
 };
 
 /* On failure, says why and returns false. */

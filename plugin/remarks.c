@@ -59,20 +59,12 @@ static void name_unknown_forms(const struct costed *costed,
                                char names[MAX_NAMED_FORMS * (BC_FORM_NAME_SIZE + 2)])
 {
     const bc_record *record = &costed->function->record;
-    bc_instruction *code = allocate(record->code_size, sizeof *code);
-    char *end = stpcpy(names, "");
-    int named = 0;
-    for (uint32_t block = 0; block < record->block_count; block++) {
-        if (!costed->cost.blocks[block].cost.unknown)
-            continue;
-        size_t count = bc_record_decode(costed->table, record, &block, 1, code, record->code_size);
-        for (size_t i = 0; i < count && named < MAX_NAMED_FORMS; i++) {
-            char form[BC_FORM_NAME_SIZE];
-            if (!bc_instruction_form(&code[i], form) && !strstr(names, form))
-                end = stpcpy(stpcpy(end, named++ ? "; " : ""), form);
-        }
-    }
-    free(code);
+    char forms[MAX_NAMED_FORMS][BC_FORM_NAME_SIZE];
+    size_t count =
+        bc_unknown_forms(costed->table, record->code, record->code_size, forms, MAX_NAMED_FORMS);
+    names[0] = '\0';
+    for (size_t i = 0; i < count; i++)
+        names = stpcpy(stpcpy(names, i ? "; " : ""), forms[i]);
 }
 
 static void add_branch_basis(struct message *message, const struct costed *costed)
@@ -102,7 +94,9 @@ static void remark_on_total(const struct costed *costed, unsigned outputs)
     message_text(&message, "", "Symbol", function->record.name);
     message_decimal(&message, ": ", "Cycles", cost->cycles);
     message_text(&message, " cycles a call on ", "Table", table_label(costed));
-    message_text(&message, "; bottleneck: ", "Bottleneck", bc_bound_name(costed->bottleneck));
+    const bc_cost *limit = bc_function_limit(cost);
+    message_text(&message, "; bottleneck: ", "Bottleneck",
+                 bc_bound_name(limit ? limit->bottleneck : BC_BOUND_FRONT_END));
     if (cost->assumed)
         message_integer(&message, "; loop bounds assumed to be ", "AssumedTrips", costed->trips);
     if (function->record.profiled)

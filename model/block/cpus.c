@@ -58,3 +58,13 @@ const char *bc_table_for_cpu(const char *cpu, bool avx512, bc_cpu_match *match)
         return NULL;
     return choose(cpu ? cpu : "", avx512, match ? match : &unused);
 }
+
+const char *bc_table_for_code(const char *cpu, bool avx512, bc_cpu_match *match)
+{
+    const char *name = choose(*cpu ? cpu : "generic", avx512, match);
+    if (name)
+        return name;
+    name = choose("generic", avx512, match);
+    *match = BC_CPU_NEAREST;
+    return name;
+}

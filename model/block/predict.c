@@ -189,6 +189,23 @@ bool bc_instruction_form(const bc_instruction *instruction, char name[BC_FORM_NA
     return !instruction->form->unknown;
 }
 
+size_t bc_unknown_forms(const bc_table *table, const uint8_t *code, size_t size,
+                        char (*names)[BC_FORM_NAME_SIZE], size_t capacity)
+{
+    size_t named = 0;
+    for (size_t count; size && named < capacity;) {
+        bc_instruction instruction;
+        if (table->kernel->decode(table, &code, &size, &instruction, 1, &count) != BC_OK)
+            break;
+        bool skip = !instruction.form->unknown;
+        for (size_t i = 0; i < named && !skip; i++)
+            skip = strcmp(names[i], instruction.form->name) == 0;
+        if (!skip)
+            bc_instruction_form(&instruction, names[named++]);
+    }
+    return named;
+}
+
 bc_flow bc_instruction_flow(const bc_instruction *instruction)
 {
     return instruction->flow;

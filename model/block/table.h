@@ -46,6 +46,8 @@ typedef struct bc_network {
     float output[2][BC_HIDDEN2];
 } bc_network;
 
+enum { BC_NETWORK_WEIGHTS = sizeof(bc_network) / sizeof(float), BC_LARGEST_WEIGHT = 100000 };
+
 /* The same in fixed point, with this many bits after the point. A row holds each unit's weights for
  * two inputs. */
 enum { BC_WEIGHT_BITS = 12, BC_VALUE_BITS = 10 };

@@ -25,8 +25,6 @@ typedef struct row {
     size_t line;
 } row;
 
-enum { NETWORK_WEIGHTS = sizeof(bc_network) / sizeof(float), LARGEST_WEIGHT = 100000 };
-
 static size_t length(span text)
 {
     return (size_t)(text.end - text.start);
@@ -112,7 +110,7 @@ static inline bool take_number(span *rest, bool may_be_negative, float *number)
     double value = (double)(int64_t)digits / powers[end - fraction];
     *number = (float)(negative ? -value : value);
     rest->start = end;
-    return value <= LARGEST_WEIGHT;
+    return value <= BC_LARGEST_WEIGHT;
 }
 
 static bool read_number(span text, float *number)
@@ -146,7 +144,7 @@ static bc_status read_weights(reader *in, span text, float weights[BC_WEIGHTS])
             return DAMAGED(in, "unknown weight '%.*s'", SHOWN(key));
         if (!read_number(pair, &weights[i - 1]))
             return DAMAGED(in, "'%.*s' needs a number from 0 to %d, not '%.*s'", SHOWN(key),
-                           LARGEST_WEIGHT, SHOWN(pair));
+                           BC_LARGEST_WEIGHT, SHOWN(pair));
     }
     if (weights[BC_WEIGHT_MERGE] < 0)
         weights[BC_WEIGHT_MERGE] = weights[BC_WEIGHT_LATENCY];
@@ -175,7 +173,7 @@ static bc_status read_parameter(reader *in, span key, span text)
             return read_number(trimmed(text), bc_parameter(&in->table->parameters, i))
                        ? BC_OK
                        : DAMAGED(in, "'%.*s' needs a number from 0 to %d", SHOWN(key),
-                                 LARGEST_WEIGHT);
+                                 BC_LARGEST_WEIGHT);
     return DAMAGED(in, "unknown setting '%.*s'", SHOWN(key));
 }
 
@@ -192,7 +190,7 @@ static bc_status read_resources(reader *in, span text)
 static bc_status finish_network(reader *in)
 {
     return in->missing ? DAMAGED(in, "the correction lacks %zu of its %d weights", in->missing,
-                                 NETWORK_WEIGHTS)
+                                 BC_NETWORK_WEIGHTS)
                        : BC_OK;
 }
 
@@ -204,7 +202,7 @@ static bc_status start_network(reader *in, span word)
     bc_status status = finish_network(in);
     in->table->corrected_modes |= 1U << mode;
     in->network = (float *)&in->table->networks[bc_correction_for(mode)];
-    in->missing = NETWORK_WEIGHTS;
+    in->missing = BC_NETWORK_WEIGHTS;
     return status;
 }
 
@@ -214,7 +212,7 @@ static bc_status read_network(reader *in, span text)
         if (is_blank(*text.start))
             text.start++;
         else if (in->missing &&
-                 take_number(&text, true, &in->network[NETWORK_WEIGHTS - in->missing]))
+                 take_number(&text, true, &in->network[BC_NETWORK_WEIGHTS - in->missing]))
             in->missing--;
         else
             return DAMAGED(in, "unexpected '%.*s' in the network", SHOWN(text));

@@ -71,6 +71,10 @@ typedef struct bc_table_info {
 /* The shipped table for one of LLVM's CPU names or "native", or NULL. With `avx512`, a generic
  * name maps to a table that has AVX-512. `match` may be NULL. */
 BC_API const char *bc_table_for_cpu(const char *cpu, bool avx512, bc_cpu_match *match);
+/* The same for the CPU that a record names; never NULL. "" is generic. An unknown name gets the
+ * generic table as its nearest, and so does "native", which is not this machine's word. `match` is
+ * required. */
+BC_API const char *bc_table_for_code(const char *cpu, bool avx512, bc_cpu_match *match);
 /* The shipped tables' names; NULL past the last. */
 BC_API const char *bc_shipped_table(size_t index);
 /* LLVM's name for this machine's CPU, or NULL if the library does not know it. */
@@ -192,6 +196,11 @@ BC_API bc_status bc_explain(const bc_table *table, const bc_instruction *instruc
 
 /* Writes the instruction's form name. Returns false if the table lacks that form. */
 BC_API bool bc_instruction_form(const bc_instruction *instruction, char name[BC_FORM_NAME_SIZE]);
+
+/* Writes the first `capacity` distinct forms in the code that the table lacks, and returns how
+ * many. Stops at bytes that are no instruction. */
+BC_API size_t bc_unknown_forms(const bc_table *table, const uint8_t *code, size_t size,
+                               char (*names)[BC_FORM_NAME_SIZE], size_t capacity);
 
 typedef enum bc_flow {
     BC_FLOW_NEXT,
@@ -456,6 +465,12 @@ typedef struct bc_function_cost {
 BC_API bc_status bc_cost_function(const bc_table *table, const bc_record *record,
                                   const bc_function_options *options, bc_function_cost *cost);
 BC_API void bc_function_cost_free(bc_function_cost *cost);
+
+/* The loop that takes the most cycles, not counting its inner loops'; or NULL. */
+BC_API const bc_loop_cost *bc_hottest_loop(const bc_function_cost *cost);
+/* What names a function's bottleneck: that loop's path if the loop takes over a quarter of the
+ * cycles, or else the dearest block. NULL if there is no code. */
+BC_API const bc_cost *bc_function_limit(const bc_function_cost *cost);
 
 /* "known", "profiled", "assumed" or "guessed". */
 BC_API const char *bc_trips_name(bc_trips basis);

@@ -51,9 +51,7 @@ static bool is_new(numbering *seen, uint32_t *count, LLVMValueRef value)
 
 static void add_site(site_list *list, ir_site site)
 {
-    /* The capacity doubles whenever the count reaches a power of two. */
-    if ((list->count & (list->count - 1)) == 0)
-        list->sites = allocated(reallocarray(list->sites, (2 * list->count) + 1, sizeof site));
+    list->sites = with_room(list->sites, list->count, sizeof site);
     list->sites[list->count++] = site;
 }
 

@@ -71,7 +71,10 @@ static void an_unknown_bound_takes_the_assumed_value(void **state)
     BUILD({MULTIPLY COUNT_DOWN, 0, 1}, {RETURN, END, END});
     assert_near(cycles_at(100000), 300000);
     assert_true(cost.assumed && cost.loops[0].basis == BC_TRIPS_ASSUMED);
-    assert_int_equal(cost.loops[0].cost.bottleneck, BC_BOUND_RECURRENCE);
+    assert_int_equal(bc_function_limit(&cost)->bottleneck, BC_BOUND_RECURRENCE);
+    bc_function_options linear = {.trips = 1000, .model = BC_MODEL_LINEAR};
+    assert_int_equal(bc_cost_function(table, &record, &linear, &cost), BC_OK);
+    assert_true(cost.cycles > 1000 && cost.cycles < 2500);
     cycles_at(0);
     assert_near(cost.loops[0].trips, BC_DEFAULT_TRIPS);
     assert_near(cost.blocks[1].frequency, 1);

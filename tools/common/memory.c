@@ -4,6 +4,8 @@
 #include "common/command.h"
 
 #include <error.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 void *allocated(void *pointer)
@@ -25,4 +27,14 @@ void *reserve(void *array, size_t *capacity, size_t needed, size_t size)
         return array;
     *capacity = needed + needed / 2 + 8;
     return allocated(reallocarray(array, *capacity, size));
+}
+
+char *text_format(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text;
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return allocated(length < 0 ? NULL : text);
 }

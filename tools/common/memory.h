@@ -11,5 +11,7 @@ __attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t siz
 /* Returns the array, moved if need be, with room for `needed` elements of `size` bytes. */
 __attribute__((returns_nonnull)) void *reserve(void *array, size_t *capacity, size_t needed,
                                                size_t size);
+/* The caller frees the result. */
+__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
 
 #endif

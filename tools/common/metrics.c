@@ -109,3 +109,18 @@ metrics metrics_of(const outcome *outcomes, size_t count)
     free(errors);
     return result;
 }
+
+metrics score_table(const bc_table *table, const label *labels, size_t count, bc_options options)
+{
+    outcome *outcomes = allocate(count, sizeof *outcomes);
+    size_t scored = 0;
+    for (size_t i = 0; i < count; i++) {
+        options.mode = labels[i].mode;
+        bc_cost cost;
+        if (bc_predict(table, labels[i].code, labels[i].size, &options, &cost) == BC_OK)
+            outcomes[scored++] = (outcome){labels[i].cycles, cost.cycles};
+    }
+    metrics result = scored ? metrics_of(outcomes, scored) : (metrics){0};
+    free(outcomes);
+    return result;
+}

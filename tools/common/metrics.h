@@ -2,6 +2,8 @@
 #ifndef COMMON_METRICS_H
 #define COMMON_METRICS_H
 
+#include "common/labels.h"
+
 #include <stddef.h>
 
 typedef struct outcome {
@@ -24,5 +26,7 @@ double relative_error(outcome outcome);
 metrics metrics_of(const outcome *outcomes, size_t count);
 /* Sorts `values`. `count` must not be 0. */
 double median_of(double *values, size_t count);
+/* Costs each label in its own mode. All zeros if none decodes. */
+metrics score_table(const bc_table *table, const label *labels, size_t count, bc_options options);
 
 #endif

@@ -87,6 +87,16 @@ bool model_option(model_options *model, int option, const char *value)
     }
 }
 
+bool same_core(const char *a, const char *b)
+{
+    bc_cpu_match a_match;
+    bc_cpu_match b_match;
+    const char *a_table = bc_table_for_cpu(a, false, &a_match);
+    const char *b_table = bc_table_for_cpu(b, false, &b_match);
+    return strcmp(a, b) == 0 ||
+           (a_table && a_table == b_table && a_match == BC_CPU_EXACT && b_match == BC_CPU_EXACT);
+}
+
 static bc_table *load_table(const char *path)
 {
     bc_table *table = NULL;

@@ -54,5 +54,7 @@ enum { OPTION_CPU = 256, OPTION_TABLE, OPTION_MODE, OPTION_MODEL, OPTION_ALIAS, 
 bool model_option(model_options *model, int option, const char *value);
 /* Opens the chosen table, and says so if it is only the nearest to the CPU. */
 bc_table *model_open_table(const model_options *model);
+/* Whether two CPU names are of one core, as haswell and core-avx2 are. */
+bool same_core(const char *a, const char *b);
 
 #endif

@@ -13,19 +13,23 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-bool output_spares(const char *path, char *const *inputs, size_t count)
+bool output_spares(const char *path, const char *input)
 {
-    struct stat output, input;
-    if (!path || stat(path, &output) || !S_ISREG(output.st_mode))
+    struct stat written, read;
+    if (!path || !input || stat(path, &written) || !S_ISREG(written.st_mode) ||
+        (strcmp(input, "-") ? stat(input, &read) : fstat(STDIN_FILENO, &read)) ||
+        read.st_dev != written.st_dev || read.st_ino != written.st_ino)
         return true;
-    for (size_t i = 0; i < count; i++) {
-        if ((strcmp(inputs[i], "-") ? stat(inputs[i], &input) : fstat(STDIN_FILENO, &input)) ||
-            input.st_dev != output.st_dev || input.st_ino != output.st_ino)
-            continue;
-        error(0, 0, "the output would overwrite the input %s", path);
-        return false;
-    }
-    return true;
+    error(0, 0, "the output would overwrite the input %s", path);
+    return false;
+}
+
+bool output_spares_all(const char *path, char *const *inputs, size_t count)
+{
+    bool spared = true;
+    for (size_t i = 0; i < count && spared; i++)
+        spared = output_spares(path, inputs[i]);
+    return spared;
 }
 
 int output_extension(const char *path, const char *extensions)

@@ -12,8 +12,9 @@ typedef struct output_file {
     char *temporary;
 } output_file;
 
-/* Whether writing to `path`, which may be NULL, leaves these files alone. Says so if not. */
-bool output_spares(const char *path, char *const *inputs, size_t count);
+/* Whether writing to `path` leaves `input` alone. Says so if not. Either may be NULL. */
+bool output_spares(const char *path, const char *input);
+bool output_spares_all(const char *path, char *const *inputs, size_t count);
 /* The place of the file's extension among "a|b|c", or 0. `path` may be NULL. */
 int output_extension(const char *path, const char *extensions);
 

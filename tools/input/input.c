@@ -1,5 +1,6 @@
 /* Finds the files that the user named, and hands each to the reader of its kind. */
 #include "common/memory.h"
+#include "common/output.h"
 #include "input/process.h"
 #include "input/source.h"
 
@@ -128,7 +129,7 @@ static bool read_file(void *context, size_t index)
                            .name = strcmp(path, "-") ? path : "<stdin>",
                            .unit = root->directory ? below + strspn(below, "/") : path,
                            .functions = &root->functions};
-    bool sound = map_file(&source, path);
+    bool sound = output_spares(job->options->output, path) && map_file(&source, path);
     if (sound) {
         if (!root->directory)
             root->kind = kind_of(source.data, source.size);

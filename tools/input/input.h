@@ -21,8 +21,9 @@ typedef struct input_options {
     /* The function lives only for the call, which may change it. */
     void (*consume)(void *context, const input_function *function);
     void *context;
-    bool parallel; /* `consume` may be called from all cores at once, in any order */
-    bool lines;    /* read source lines from DWARF */
+    bool parallel;      /* `consume` may be called from all cores at once, in any order */
+    const char *output; /* a path that is about to be written, and so must be no input; or NULL */
+    bool lines;         /* read source lines from DWARF */
 } input_options;
 
 /* "-" means standard input. Returns false after reporting each input that is unreadable or damaged,

@@ -3,6 +3,8 @@
  * many times faster than a YAML parser. */
 #include "input/records.h"
 
+#include "common/memory.h"
+
 #include <stdlib.h>
 
 typedef struct remark_reader {

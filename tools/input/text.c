@@ -5,8 +5,6 @@
 
 #include <limits.h>
 #include <pthread.h>
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -130,14 +128,4 @@ char *path_from_here(const char *path)
     if (length && !strncmp(plain, here, length) && plain[length] == '/')
         memmove(plain, plain + length + 1, strlen(plain + length));
     return plain;
-}
-
-char *text_format(const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    char *text;
-    int length = vasprintf(&text, format, arguments);
-    va_end(arguments);
-    return allocated(length < 0 ? NULL : text);
 }

@@ -36,7 +36,4 @@ text_span text_take_word(text_span *text);
  * says the same. The caller frees it. */
 char *path_from_here(const char *path);
 
-/* The caller frees the result. */
-__attribute__((format(printf, 1, 2), returns_nonnull)) char *text_format(const char *format, ...);
-
 #endif

@@ -4,20 +4,13 @@
  */
 #include "blockcost/branch/trace.h"
 #include "common/memory.h"
+#include "train/progress.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { REPEATS = 5, READ_SIZE = 1 << 16 };
-
-static double seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + ((double)now.tv_nsec / 1e9);
-}
 
 static bool time_predictor(const char *name, bc_branch *branches, size_t count)
 {
@@ -27,9 +20,9 @@ static bool time_predictor(const char *name, bc_branch *branches, size_t count)
         bc_predictor *predictor;
         if (bc_predictor_open(name, &predictor, NULL) != BC_OK)
             return false;
-        double start = seconds();
+        double start = seconds_now();
         misses = bc_predictor_run(predictor, branches, count);
-        best = fmin(best, seconds() - start);
+        best = fmin(best, seconds_now() - start);
         bc_predictor_close(predictor);
     }
     printf("%-20s %9zu misses %6.0f M branches/s\n", name, misses, (double)count / best / 1e6);

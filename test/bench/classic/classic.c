@@ -2,12 +2,12 @@
  * Usage: classic TABLE LABELS, where TABLE was fitted to LABELS. Prints CSV, one row for each
  * model and block length; length 0 stands for all. */
 #include "common/command.h"
+#include "common/instruction.h"
 #include "common/labels.h"
 #include "common/memory.h"
 #include "common/metrics.h"
 #include "common/options.h"
 #include "train/fit/linear.h"
-#include "train/instruction.h"
 
 #include <error.h>
 #include <stdio.h>

@@ -5,6 +5,7 @@
 #include "common/labels.h"
 #include "common/memory.h"
 #include "common/options.h"
+#include "train/progress.h"
 
 #include <Zydis/Zydis.h>
 #include <error.h>
@@ -12,7 +13,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 #include <xxhash.h>
 
 enum { SEQUENCE = 16, SEQUENCES = 4096, FORMS = 1024, LONG_BLOCK = 100000, ROUNDS = 9 };
@@ -136,22 +136,15 @@ static size_t two_threads(const workload *w, volatile float *sink)
     return 2 * w->count;
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
-
 /* The best of several rounds, since other load only ever slows one. */
 static void report(const char *name, job *job, const workload *w, int rounds)
 {
     double best = 0;
     volatile float sink;
     for (int round = 0; round < rounds; round++) {
-        double start = now();
+        double start = seconds_now();
         double rate = (double)job(w, &sink);
-        rate /= now() - start;
+        rate /= seconds_now() - start;
         best = rate > best ? rate : best;
     }
     printf("%s %.1f\n", name, best);

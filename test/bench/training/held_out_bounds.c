@@ -3,6 +3,7 @@
  * Usage: held_out_bounds CPU distinct|bhive LABELS */
 #include "common/labels.h"
 #include "common/options.h"
+#include "train/blocks.h"
 
 #include <error.h>
 #include <stdio.h>
@@ -22,8 +23,7 @@ int main(int argc, char **argv)
         bc_cost cost;
         if (bc_predict(table, row->code, row->size, &options, &cost) != BC_OK)
             error_at_line(2, 0, row->file, row->line, "the block does not decode");
-        for (size_t i = 0; i < row->size; i++)
-            printf("%02x", row->code[i]);
+        block_print(stdout, row->code, row->size);
         printf(" %g %g", row->cycles, cost.cycles);
         options.model = BC_MODEL_FULL;
         bc_predict(table, row->code, row->size, &options, &cost);

@@ -68,6 +68,15 @@ static const char *parse_loose_line(const char *text, bc_branch *branch)
     return at_line_end(skip_separators(text)) ? NULL : "expected only an address and an outcome";
 }
 
+/* A heading's first word may be all hex letters, but not as many as an address has. */
+static bool starts_with_address(const char *text)
+{
+    enum { LONGEST_WORD = 6 };
+    size_t digits = strspn(text, "0123456789abcdefABCDEF");
+    return !isalpha((uint8_t)text[digits]) &&
+           (digits > LONGEST_WORD || (digits && isdigit((uint8_t)*skip_separators(text + digits))));
+}
+
 /* Returns whether the line held a branch. */
 static bool read_loose_line(trace_reader *reader, bc_branch *branch)
 {
@@ -76,7 +85,8 @@ static bool read_loose_line(trace_reader *reader, bc_branch *branch)
     if (at_line_end(text))
         return false;
     const char *problem = parse_loose_line(text, branch);
-    bool heading = !reader->started && reader->line <= HEADING_LINES && !isdigit((uint8_t)*text);
+    bool heading = !reader->started && reader->line <= HEADING_LINES && !isdigit((uint8_t)*text) &&
+                   !starts_with_address(text);
     if (problem && !strncmp(text, "BZh", 3))
         problem = "the trace is compressed; pipe it through bzcat";
     else if (problem && heading)

@@ -2,7 +2,8 @@
  * once inlined it may have the caller's constant; comparing those would give any verdict. */
 #include "blockcost/diff/balance.h"
 
-#include <Zydis/Zydis.h>
+#include "common/instruction.h"
+
 #include <string.h>
 
 enum { ARGUMENTS = 6, LARGEST_UNROLLED = 256 };
@@ -22,26 +23,23 @@ static int argument_number(ZydisRegister operand)
 /* The constants in the argument registers at the call at `offset`; 0 for anything else. */
 static void find_constants(const bc_record *record, uint32_t offset, uint32_t constants[ARGUMENTS])
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
     uint32_t at = 0;
     for (uint32_t i = 0; i < record->block_count && record->blocks[i].offset <= offset; i++)
         at = record->blocks[i].offset;
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    for (; ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, record->code + at, record->code_size - at,
-                                               &decoded, operands)) &&
-           at + decoded.length <= offset;
-         at += decoded.length) {
-        if (decoded.mnemonic == ZYDIS_MNEMONIC_CALL)
+    instruction next;
+    const ZydisDecodedOperand *operands = next.operands;
+    for (; instruction_decode(record->code + at, record->code_size - at, &next) &&
+           at + next.info.length <= offset;
+         at += next.info.length) {
+        if (next.info.mnemonic == ZYDIS_MNEMONIC_CALL)
             memset(constants, 0, ARGUMENTS * sizeof *constants);
-        bool writes = decoded.operand_count_visible &&
+        bool writes = next.info.operand_count_visible &&
                       operands[0].type == ZYDIS_OPERAND_TYPE_REGISTER &&
                       operands[0].actions & ZYDIS_OPERAND_ACTION_MASK_WRITE;
         int argument = writes ? argument_number(operands[0].reg.value) : -1;
         if (argument < 0)
             continue;
-        bool constant = decoded.mnemonic == ZYDIS_MNEMONIC_MOV &&
+        bool constant = next.info.mnemonic == ZYDIS_MNEMONIC_MOV &&
                         operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE &&
                         operands[1].imm.value.u <= INT32_MAX;
         constants[argument] = constant ? (uint32_t)operands[1].imm.value.u : 0;

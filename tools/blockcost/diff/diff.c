@@ -120,7 +120,7 @@ static bool load(void *context, size_t side)
 {
     diff_job *job = context;
     job->context.sides[side].side = (int)side;
-    return side_load(&job->context.sides[side], job->paths[side]);
+    return side_load(&job->context.sides[side], job->paths[side], job->output);
 }
 
 /* Shows what is accepted, if the old baseline can still be read. */
@@ -235,7 +235,7 @@ static int parse_and_run(diff_job *job, int argc, char **argv)
         error(0, 0, "diff needs two inputs, BASE and HEAD");
         return option_trouble("diff");
     }
-    if (!output_spares(job->output, job->paths, 2))
+    if (!output_spares(job->output, job->rules.settings.model.table))
         return EXIT_TROUBLE;
     if (!job->format_given)
         job->format = (diff_format)output_extension(job->output, "txt|json|md");

@@ -1,9 +1,9 @@
 /* Splits the code that was counted for a side into regions, and notes the decisions in each. */
 #include "blockcost/diff/regions.h"
 
+#include "common/instruction.h"
 #include "common/memory.h"
 
-#include <Zydis/Zydis.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -19,20 +19,6 @@ enum { NEIGHBOURS = 2 };
 /* Of its region's cycles, below which a block's instructions explain nothing. */
 static const double least_share = 5e-4;
 
-typedef struct full_instruction {
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} full_instruction;
-
-static bool decode(const bc_record *record, uint32_t offset, full_instruction *full)
-{
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    return ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, record->code + offset,
-                                               record->code_size - offset, &full->decoded,
-                                               full->operands));
-}
-
 static bool has_frame_pointer(const bc_record *record)
 {
     static const uint8_t move[] = {0x48, 0x89, 0xe5}; /* mov %rsp, %rbp */
@@ -41,7 +27,7 @@ static bool has_frame_pointer(const bc_record *record)
 }
 
 /* Scalar code too zeroes and copies whole registers, so only other packed work counts. */
-static uint32_t vector_bits(const full_instruction *full, const char *mnemonic)
+static uint32_t vector_bits(const instruction *full, const char *mnemonic)
 {
     bool plumbing = strstr(mnemonic, "xor") || strstr(mnemonic, "mov") ||
                     strstr(mnemonic, "andp") || strstr(mnemonic, "andnp") ||
@@ -50,7 +36,7 @@ static uint32_t vector_bits(const full_instruction *full, const char *mnemonic)
     bool scalar = mnemonic[*mnemonic == 'v'] != 'p' &&
                   (!strcmp(end, "ss") || !strcmp(end, "sd") || strstr(mnemonic, "2si"));
     uint32_t widest = 0;
-    for (int i = 0; i < full->decoded.operand_count_visible && !scalar; i++) {
+    for (int i = 0; i < full->info.operand_count_visible && !scalar; i++) {
         const ZydisDecodedOperand *operand = &full->operands[i];
         bool counts = !plumbing || operand->type == ZYDIS_OPERAND_TYPE_MEMORY;
         if (counts && operand->size >= 128 && operand->size > widest)
@@ -59,9 +45,9 @@ static uint32_t vector_bits(const full_instruction *full, const char *mnemonic)
     return widest;
 }
 
-static void note_decisions(uint32_t *decisions, const full_instruction *full, bool frame_pointer)
+static void note_decisions(uint32_t *decisions, const instruction *full, bool frame_pointer)
 {
-    const char *mnemonic = ZydisMnemonicGetString(full->decoded.mnemonic);
+    const char *mnemonic = ZydisMnemonicGetString(full->info.mnemonic);
     uint32_t bits = vector_bits(full, mnemonic);
     if (bits > decisions[VECTOR_BITS])
         decisions[VECTOR_BITS] = bits;
@@ -69,10 +55,10 @@ static void note_decisions(uint32_t *decisions, const full_instruction *full, bo
     decisions[SCATTERS] += strstr(mnemonic, "scatter") != NULL;
     decisions[DIVISIONS] += strstr(mnemonic, "div") != NULL;
     decisions[FUSED_MULTIPLY_ADDS] += !strncmp(mnemonic, "vfm", 3) || !strncmp(mnemonic, "vfnm", 4);
-    decisions[CONDITIONAL_MOVES] += full->decoded.meta.category == ZYDIS_CATEGORY_CMOV;
-    decisions[BRANCHES] += full->decoded.meta.category == ZYDIS_CATEGORY_COND_BR;
-    decisions[CALLS] += full->decoded.meta.category == ZYDIS_CATEGORY_CALL;
-    for (int i = 0; i < full->decoded.operand_count_visible; i++) {
+    decisions[CONDITIONAL_MOVES] += full->info.meta.category == ZYDIS_CATEGORY_CMOV;
+    decisions[BRANCHES] += full->info.meta.category == ZYDIS_CATEGORY_COND_BR;
+    decisions[CALLS] += full->info.meta.category == ZYDIS_CATEGORY_CALL;
+    for (int i = 0; i < full->info.operand_count_visible; i++) {
         const ZydisDecodedOperand *operand = &full->operands[i];
         if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY || operand->mem.index ||
             !(operand->mem.base == ZYDIS_REGISTER_RSP ||
@@ -116,8 +102,8 @@ static void add_block(region *part, const costed_function *costed, uint32_t bloc
         char form[BC_FORM_NAME_SIZE] = "";
         bc_instruction_form(&decoded[i], form);
         count_form(part, form);
-        full_instruction full;
-        if (decode(record, offset, &full))
+        instruction full;
+        if (instruction_decode(record->code + offset, record->code_size - offset, &full))
             note_decisions(part->decisions, &full, frame_pointer);
     }
 }

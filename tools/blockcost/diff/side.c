@@ -103,9 +103,11 @@ static int compare_functions(const void *left, const void *right)
     return order ? order : (first->shape > second->shape) - (first->shape < second->shape);
 }
 
-bool side_load(diff_side *side, char *path)
+bool side_load(diff_side *side, char *path, const char *output)
 {
-    if (!input_read(&path, 1, &(input_options){consume, side, .parallel = true, .lines = true}))
+    if (!input_read(
+            &path, 1,
+            &(input_options){consume, side, .parallel = true, .output = output, .lines = true}))
         return false;
     qsort((void *)side->functions, side->count, sizeof(diff_function *), compare_functions);
     return true;

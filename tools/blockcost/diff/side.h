@@ -2,7 +2,7 @@
 #ifndef DIFF_SIDE_H
 #define DIFF_SIDE_H
 
-#include "blockcost/report/costing.h"
+#include "blockcost/costing/costing.h"
 #include "input/baseline.h"
 
 enum { BASE, HEAD };
@@ -31,7 +31,8 @@ typedef struct diff_side {
     baseline *saved; /* if set, loading also fills it */
 } diff_side;
 
-bool side_load(diff_side *side, char *path);
+/* Refuses to read `output`. */
+bool side_load(diff_side *side, char *path, const char *output);
 void side_free(diff_side *side);
 
 /* What a call from `caller` to `symbol` reaches on the side, or NULL. */

@@ -1,6 +1,8 @@
 /* The comparison as GitHub Actions' workflow commands, which annotate the lines at fault. */
 #include "blockcost/diff/wording.h"
 
+#include "common/memory.h"
+
 #include <stdlib.h>
 #include <string.h>
 

@@ -1,6 +1,6 @@
 /* The comparison as JSON, one function a line. */
+#include "blockcost/costing/json.h"
 #include "blockcost/diff/wording.h"
-#include "blockcost/report/json.h"
 
 static json_t *region_as_json(const region *part)
 {

@@ -4,27 +4,15 @@
 #include "common/memory.h"
 
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 enum { MAX_NAMED = 8 };
 
-static void name_unknown_forms(FILE *out, const bc_table *table, const uint8_t *code, size_t size,
-                               size_t count)
+static void name_unknown_forms(FILE *out, const bc_table *table, const uint8_t *code, size_t size)
 {
-    bc_instruction *instructions = allocate(count, sizeof *instructions);
-    bc_decode(table, code, size, instructions, count, &count);
     char names[MAX_NAMED + 1][BC_FORM_NAME_SIZE];
-    size_t named = 0;
-    for (size_t i = 0; i < count && named <= MAX_NAMED; i++) {
-        bool skip = bc_instruction_form(&instructions[i], names[named]);
-        for (size_t earlier = 0; earlier < named && !skip; earlier++)
-            skip = !strcmp(names[earlier], names[named]);
-        named += !skip;
-    }
+    size_t named = bc_unknown_forms(table, code, size, names, MAX_NAMED + 1);
     for (size_t i = 0; i < named; i++)
         fprintf(out, "%s%s", i ? "; " : "not in the table: ", i < MAX_NAMED ? names[i] : "others");
-    free(instructions);
 }
 
 char *note_on_cost(const bc_table *table, const uint8_t *code, size_t size, const bc_cost *cost)
@@ -33,7 +21,7 @@ char *note_on_cost(const bc_table *table, const uint8_t *code, size_t size, cons
     size_t length;
     FILE *out = allocated(open_memstream(&text, &length));
     if (cost->unknown)
-        name_unknown_forms(out, table, code, size, cost->instructions);
+        name_unknown_forms(out, table, code, size);
     if (cost->calls)
         fputs(cost->unknown ? "; callee not counted" : "callee not counted", out);
     fclose(out);
@@ -42,7 +30,5 @@ char *note_on_cost(const bc_table *table, const uint8_t *code, size_t size, cons
 
 char *note_on_failure(bc_status status, size_t good)
 {
-    char text[128];
-    snprintf(text, sizeof text, "instruction %zu: %s", good + 1, bc_status_text(status));
-    return allocated(strdup(text));
+    return text_format("instruction %zu: %s", good + 1, bc_status_text(status));
 }

@@ -167,23 +167,3 @@ void listing_free(listing *list)
         free(list->instructions[i].text);
     free(list->instructions);
 }
-
-size_t unknown_forms(const costed_function *function, char **forms, size_t most)
-{
-    const bc_record *record = &function->record;
-    bc_instruction *decoded = allocate(record->code_size, sizeof *decoded);
-    size_t found = 0;
-    for (uint32_t block = 0; block < record->block_count; block++) {
-        size_t count = decode_block(function, block, decoded);
-        for (size_t i = 0; i < count && found < most; i++) {
-            char form[BC_FORM_NAME_SIZE];
-            bool known = bc_instruction_form(&decoded[i], form);
-            for (size_t earlier = 0; earlier < found; earlier++)
-                known |= !strcmp(forms[earlier], form);
-            if (!known)
-                forms[found++] = allocated(strdup(form));
-        }
-    }
-    free(decoded);
-    return found;
-}

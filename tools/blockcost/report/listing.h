@@ -2,7 +2,7 @@
 #ifndef REPORT_LISTING_H
 #define REPORT_LISTING_H
 
-#include "blockcost/report/costing.h"
+#include "blockcost/costing/costing.h"
 #include "common/disassemble.h"
 
 typedef struct listed_instruction {
@@ -20,8 +20,5 @@ typedef struct listing {
 
 listing list_function(const costed_function *function, bool snippet, assembly_syntax syntax);
 void listing_free(listing *list);
-
-/* Gives up to `most` distinct forms that the table lacks, for the caller to free. */
-size_t unknown_forms(const costed_function *function, char **forms, size_t most);
 
 #endif

@@ -63,8 +63,8 @@ static void summarise(report_job *job, const input_function *function, report_ro
     bc_record *record = function->record;
     row->table = settings_table(&job->settings, record->cpu, record->avx512);
     cost_record(row->table, record, function->snippet, row->trips, cost);
-    const bc_loop_cost *loop = hottest_loop(cost);
-    const bc_cost *hottest = hottest_cost(cost);
+    const bc_loop_cost *loop = bc_hottest_loop(cost);
+    const bc_cost *hottest = bc_function_limit(cost);
     row->cycles = cost->cycles;
     row->loop_cycles = loop ? loop->cycles_per_source_iteration : 0;
     row->bottleneck = hottest ? bc_bound_name(hottest->bottleneck) : "";
@@ -134,8 +134,8 @@ static bool is_copy(const report_row *row, const report_row *of)
 static void arrange(report_job *job)
 {
     report *all = &job->all;
-    if (all->count)
-        qsort(all->rows, all->count, sizeof *all->rows, compare_rows);
+    qsort(all->rows, all->count, sizeof *all->rows, compare_rows);
+    all->any_table = all->rows[0].table;
     size_t kept = 0;
     trips_vote vote = {0};
     for (size_t i = 0; i < all->count; i++) {
@@ -168,7 +168,7 @@ char *report_tables(const report *all)
         free(labels);
         labels = longer;
     }
-    return labels ? labels : allocated(strdup("no table"));
+    return labels ? labels : allocated(strdup(bc_table_describe(all->any_table)->label));
 }
 
 void cost_row(const report_row *row, costed_function *function)
@@ -194,7 +194,9 @@ static int run(report_job *job, char *const *paths, size_t count)
 {
     if (job->settings.model.cpu || job->settings.model.table)
         settings_table(&job->settings, "", false);
-    input_options options = {consume, job, .parallel = true, .lines = true};
+    bool rewrites = job->format == BASELINE && job->output && is_baseline(job->output);
+    input_options options = {consume, job, .parallel = true,
+                             .output = rewrites ? NULL : job->output, .lines = true};
     bool complete = input_read(paths, count, &options);
     if (complete) {
         rules_all_used(&job->settings.function_trips, "--trips");
@@ -284,11 +286,13 @@ static int parse_and_run(report_job *job, int argc, char **argv)
     }
     if (!job->format_given)
         job->format = (report_format)output_extension(job->output, "txt|csv|json|html|baseline");
-    size_t count = (size_t)(argc - optind);
-    bool rewrites = job->format == BASELINE && job->output && is_baseline(job->output);
-    if (!rewrites && !output_spares(job->output, argv + optind, count))
+    if (job->format == BASELINE && (job->top > 0 || job->least_cycles > 0)) {
+        error(0, 0, "a baseline holds no costs, so --top and --min-cycles cannot choose for it");
+        return option_trouble("report");
+    }
+    if (!output_spares(job->output, job->settings.model.table))
         return EXIT_TROUBLE;
-    return run(job, argv + optind, count);
+    return run(job, argv + optind, (size_t)(argc - optind));
 }
 
 int report_command(int argc, char **argv)

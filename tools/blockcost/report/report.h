@@ -2,8 +2,8 @@
 #ifndef REPORT_REPORT_H
 #define REPORT_REPORT_H
 
-#include "blockcost/report/costing.h"
-#include "blockcost/report/json.h"
+#include "blockcost/costing/costing.h"
+#include "blockcost/costing/json.h"
 #include "common/disassemble.h"
 
 /* What is kept of each function. Formats that show more cost its record again. */
@@ -24,12 +24,12 @@ typedef struct report {
     size_t count, capacity;
     size_t shown; /* the first rows */
     uint32_t trips;
+    const bc_table *any_table; /* to name when no row is shown */
     assembly_syntax syntax;
     const char *source_directory; /* or NULL */
 } report;
 
-#define REPORT_ASSUMPTIONS                                                                         \
-    "Assumes L1 hits, no aliasing, aligned loops, and predicted branches unless profiled."
+#define REPORT_ASSUMPTIONS "Assumes L1 hits, no aliasing, and predicted branches unless profiled."
 
 int report_command(int argc, char **argv);
 

@@ -1,7 +1,7 @@
 /* The lines of source that the HTML page shows. */
 #include "blockcost/report/sources.h"
 
-#include "blockcost/report/names.h"
+#include "blockcost/costing/names.h"
 #include "common/memory.h"
 #include "input/process.h"
 

@@ -2,7 +2,7 @@
 #ifndef REPORT_SOURCES_H
 #define REPORT_SOURCES_H
 
-#include "blockcost/report/json.h"
+#include "blockcost/costing/json.h"
 
 #include <stdint.h>
 

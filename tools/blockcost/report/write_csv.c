@@ -1,6 +1,7 @@
 /* The report as CSV, one row a function. */
 #include "blockcost/report/report.h"
 
+#include "common/memory.h"
 #include "common/output.h"
 
 #include <stdlib.h>

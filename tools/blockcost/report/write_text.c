@@ -95,14 +95,13 @@ static void write_callees(FILE *out, bc_function_cost *cost)
 
 static void write_unknown(FILE *out, const costed_function *function)
 {
-    char *forms[MOST_CALLEES];
-    size_t count = unknown_forms(function, forms, MOST_CALLEES);
+    char forms[MOST_CALLEES][BC_FORM_NAME_SIZE];
+    size_t count = bc_unknown_forms(function->table, function->record.code,
+                                    function->record.code_size, forms, MOST_CALLEES);
     fprintf(out, "%*sinstructions not in the table, costed as similar ones: %u", INDENT + 2, "",
             function->cost.unknown);
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++)
         fprintf(out, "%s%s", i ? "; " : " (", forms[i]);
-        free(forms[i]);
-    }
     fputs(count ? ")\n" : "\n", out);
 }
 

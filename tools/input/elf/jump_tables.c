@@ -1,9 +1,9 @@
 /* Finds the targets of indirect jumps. A table is data that the function addresses and whose
  * entries, 64-bit addresses or 32-bit distances from its start, lead back into the function. */
+#include "common/instruction.h"
 #include "common/memory.h"
 #include "input/elf/lift.h"
 
-#include <Zydis/Zydis.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,20 +23,10 @@ typedef struct table_search {
     size_t count, capacity, reads;
 } table_search;
 
-typedef struct full_instruction {
-    ZydisDecodedInstruction decoded;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-} full_instruction;
-
-static full_instruction decode_fully(const elf_instruction *instruction)
+static instruction decode_fully(const elf_instruction *code)
 {
-    ZydisDecoder decoder;
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    full_instruction full = {0};
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, instruction->bytes, instruction->length,
-                                             &full.decoded, full.operands)))
-        return (full_instruction){0};
-    return full;
+    instruction full = {0};
+    return instruction_decode(code->bytes, code->length, &full) ? full : (instruction){0};
 }
 
 static bool read_entry(const elf_image *image, const jump_table *table, size_t index,
@@ -78,18 +68,17 @@ static elf_instruction *entry_target(const function_lifter *lifter, const jump_t
 static void collect_tables(table_search *search)
 {
     for (size_t i = 0; i < search->lifter->count; i++) {
-        const elf_instruction *instruction = &search->lifter->instructions[i];
-        if (!instruction->field || instruction->name || jumps_directly(instruction) ||
-            instruction->flow == BC_FLOW_CALL)
+        const elf_instruction *code = &search->lifter->instructions[i];
+        if (!code->field || code->name || jumps_directly(code) || code->flow == BC_FLOW_CALL)
             continue;
         for (unsigned size = 4; size <= 8; size += 4) {
-            jump_table table = {instruction->target, size, ZYDIS_REGISTER_NONE, i};
+            jump_table table = {code->target, size, ZYDIS_REGISTER_NONE, i};
             bool valid;
             entry_target(search->lifter, &table, 0, &valid);
             if (!valid)
                 continue;
-            full_instruction full = decode_fully(instruction);
-            if (full.decoded.mnemonic == ZYDIS_MNEMONIC_LEA)
+            instruction full = decode_fully(code);
+            if (full.info.mnemonic == ZYDIS_MNEMONIC_LEA)
                 table.base = full.operands[0].reg.value;
             search->tables =
                 reserve(search->tables, &search->capacity, search->count + 1, sizeof table);
@@ -110,17 +99,17 @@ static table_use find_use(const function_lifter *lifter, size_t jump)
     table_use use = {.entries = MOST_ENTRIES};
     bool guarded = false;
     for (size_t back = 0; back <= LOOK_BACK && back <= jump; back++) {
-        const elf_instruction *instruction = &lifter->instructions[jump - back];
-        full_instruction full = decode_fully(instruction);
+        const elf_instruction *code = &lifter->instructions[jump - back];
+        instruction full = decode_fully(code);
         const ZydisDecodedOperand *last =
-            &full.operands[full.decoded.operand_count_visible > 1 ? 1 : 0];
-        if (guarded && full.decoded.mnemonic == ZYDIS_MNEMONIC_CMP) {
+            &full.operands[full.info.operand_count_visible > 1 ? 1 : 0];
+        if (guarded && full.info.mnemonic == ZYDIS_MNEMONIC_CMP) {
             if (last->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && (uint16_t)last->imm.value.u)
                 use.entries = (size_t)(uint16_t)last->imm.value.u + 1;
             break;
         }
-        if (back && instruction->flow != BC_FLOW_NEXT) {
-            if (guarded || full.decoded.mnemonic != ZYDIS_MNEMONIC_JNBE)
+        if (back && code->flow != BC_FLOW_NEXT) {
+            if (guarded || full.info.mnemonic != ZYDIS_MNEMONIC_JNBE)
                 break;
             guarded = true;
         }

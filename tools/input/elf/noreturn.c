@@ -2,7 +2,21 @@
  * up a loop. */
 #include "input/elf/decode.h"
 
+#include <fnmatch.h>
 #include <string.h>
+
+static bool is_runtime_failure(const char *name)
+{
+    static const char cxx[] = "_Z@(St|NSt|NKSt|N9__gnu_cxx)*[0-9]__@(throw_|glibcxx_assert_fail)*";
+    static const char rust[] =
+        "@(_ZN|_R*_)@(4core|5alloc)*@(9panicking|handle_alloc_error|unwrap_failed|expect_failed|"
+        "_index_len_fail|_index_order_fail|index_fail|slice_error_fail|capacity_overflow|"
+        "7raw_vec12handle_error)*";
+    /* The tests before each match spare most names its cost. */
+    return (strstr(name, "__") && !fnmatch(cxx, name, FNM_EXTMATCH)) ||
+           ((strstr(name, "4core") || strstr(name, "5alloc")) &&
+            !fnmatch(rust, name, FNM_EXTMATCH));
+}
 
 static bool named_as_final(const char *name)
 {
@@ -12,40 +26,33 @@ static bool named_as_final(const char *name)
         " __chk_fail __fortify_fail _Unwind_Resume __cxa_throw __cxa_rethrow __cxa_bad_cast"
         " __cxa_bad_typeid __cxa_call_unexpected __cxa_throw_bad_array_new_length"
         " __clang_call_terminate _ZSt9terminatev ";
-    /* Parts of the mangled names of C++'s and Rust's run-time failures. */
-    static const char *const parts[] = {
-        "__throw_",      "_assert_fail",     "4core9panicking",   "handle_alloc_error",
-        "unwrap_failed", "expect_failed",    "_index_len_fail",   "_index_order_fail",
-        "index_fail",    "slice_error_fail", "capacity_overflow", "7raw_vec12handle_error",
-    };
     size_t length = strlen(name);
     for (const char *at = names; length && (at = strstr(at + 1, name));)
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
-    if (strncmp(name, "_Z", 2) != 0 && strncmp(name, "_R", 2) != 0)
-        return false;
-    for (size_t i = 0; i < sizeof parts / sizeof *parts; i++)
-        if (strstr(name, parts[i]))
-            return true;
-    return false;
+    return is_runtime_failure(name);
 }
 
-/* A function that ends in a call or a trap, and has no return and no jump out. */
+/* A function with no return: one that ends in a call or a trap and has no jump out, or else one
+ * whose name says so. */
 static bool has_no_exit(const elf_image *image, const elf_extent *extent)
 {
+    bool named = extent->symbol && named_as_final(extent->symbol->name);
     const uint8_t *bytes = image_bytes(image, extent->address, extent->size);
     bool falls_out = true;
     for (uint64_t offset = 0; offset < extent->size;) {
         elf_instruction next =
             decode_at(image, extent->address + offset, bytes + offset, extent->size - offset);
-        if (next.flow == BC_FLOW_RETURN || next.flow == BC_FLOW_INDIRECT_JUMP ||
-            (jumps_directly(&next) && (next.name || next.target - extent->address >= extent->size)))
+        bool jumps_out =
+            next.flow == BC_FLOW_INDIRECT_JUMP ||
+            (jumps_directly(&next) && (next.name || next.target - extent->address >= extent->size));
+        if (next.flow == BC_FLOW_RETURN || (jumps_out && !named))
             return false;
         if (!next.nop)
             falls_out = next.flow == BC_FLOW_NEXT || next.flow == BC_FLOW_BRANCH;
         offset += next.length;
     }
-    return !falls_out;
+    return named || !falls_out;
 }
 
 bool never_returns(const elf_image *image, const elf_instruction *call)
@@ -57,10 +64,7 @@ bool never_returns(const elf_image *image, const elf_instruction *call)
     elf_extent *callee = image_extent(image, call->target);
     if (!callee || callee->address != call->target)
         return false;
-    if (!callee->returns) {
-        bool final =
-            (callee->symbol && named_as_final(callee->symbol->name)) || has_no_exit(image, callee);
-        callee->returns = final ? -1 : 1;
-    }
+    if (!callee->returns)
+        callee->returns = has_no_exit(image, callee) ? -1 : 1;
     return callee->returns < 0;
 }

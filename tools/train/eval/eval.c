@@ -9,6 +9,7 @@
 #include "common/metrics.h"
 #include "common/options.h"
 #include "common/output.h"
+#include "train/blocks.h"
 
 #include <error.h>
 #include <math.h>
@@ -140,14 +141,6 @@ static void print_scores(const evaluation *e)
     free(outcomes);
 }
 
-static void print_hex(const label *label)
-{
-    char *text = allocate(2 * label->size + 1, 1);
-    hex_format(text, label->code, label->size);
-    fputs(text, stdout);
-    free(text);
-}
-
 static int worst_first(const void *left, const void *right)
 {
     const scored *a = left, *b = right;
@@ -169,7 +162,7 @@ static void print_worst(evaluation *e)
         if (e->settings->model.options.model == BC_MODEL_FULL)
             printf(", %s: %s", bc_bound_name(cost->bottleneck), cost->cause);
         fputs("\n    ", stdout);
-        print_hex(label);
+        block_print(stdout, label->code, label->size);
         putchar('\n');
         disassemble_block(stdout, "    ", label->code, label->size, e->settings->syntax);
     }
@@ -180,7 +173,7 @@ static void print_blocks(const evaluation *e)
     bool full = e->settings->model.options.model == BC_MODEL_FULL;
     puts("hex,measured,predicted,instructions,bottleneck,table");
     for (const scored *block = e->blocks; block < e->blocks + e->count; block++) {
-        print_hex(block->label);
+        block_print(stdout, block->label->code, block->label->size);
         printf(",%.4f,%.4f,%u,%s,", block->label->cycles, block->cost.cycles,
                block->cost.instructions, full ? bc_bound_name(block->cost.bottleneck) : "");
         output_csv_field(stdout, e->table);
@@ -214,7 +207,7 @@ static int evaluate(settings *settings, const label_set *set)
     bc_table *table = model_open_table(&settings->model);
     const bc_table_info *info = bc_table_describe(table);
     for (size_t i = 0; i < set->cpu_count; i++)
-        if (strcmp(set->cpus[i], info->cpu) != 0)
+        if (!same_core(set->cpus[i], info->cpu))
             error(0, 0, "some labels are from %s, but the table is for %s", set->cpus[i],
                   info->cpu);
     evaluation e = {.settings = settings, .table = info->label};

@@ -12,7 +12,8 @@ static const char HELP[] =
     "Usage: blockcost-train extract [OPTION]... INPUT...\n"
     "Writes the distinct basic blocks of ELF objects, archives, libraries and executables,\n"
     "stripped or not, one line of hex each. A block stops before its branch, call or return.\n"
-    "A bad input is reported, the others' blocks are still written, and the status is 2.\n"
+    "A bad input is reported and the status is 2. The others' blocks are still printed, but\n"
+    "a file named with -o is left as it was.\n"
     "\n"
     "  --loops            only loops of one block, with their branch; where measure could not\n"
     "                     choose the trips, dec and jnz replace the compare and branch\n"
@@ -45,12 +46,12 @@ int extract_command(int argc, char **argv)
         error(0, 0, "extract needs at least one ELF file or archive");
         return option_trouble("extract");
     }
-    if (!output_spares(output, argv + optind, (size_t)(argc - optind)))
+    if (!output_spares_all(output, argv + optind, (size_t)(argc - optind)))
         return EXIT_TROUBLE;
     extraction found = {0};
     bool read = extract_blocks(argv + optind, argc - optind, &found);
     const block_list *wanted = loops ? &found.loops : &found.blocks;
-    bool written = (read || wanted->count) && blocks_write(wanted, output);
+    bool written = (read || (wanted->count && !output)) && blocks_write(wanted, output);
     extraction_free(&found);
     return read && written ? 0 : EXIT_TROUBLE;
 }

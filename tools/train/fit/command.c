@@ -69,16 +69,6 @@ static bool take_option(request *job, int option)
     }
 }
 
-static bool same_core(const char *a, const char *b)
-{
-    bc_cpu_match a_match;
-    bc_cpu_match b_match;
-    const char *a_table = bc_table_for_cpu(a, false, &a_match);
-    const char *b_table = bc_table_for_cpu(b, false, &b_match);
-    return strcmp(a, b) == 0 ||
-           (a_table && a_table == b_table && a_match == BC_CPU_EXACT && b_match == BC_CPU_EXACT);
-}
-
 static bool from_one_cpu(const label_set *set, const char *cpu)
 {
     const char *accepted = "";
@@ -152,7 +142,7 @@ int fit_command(int argc, char **argv)
                                             {"no-trim", no_argument, NULL, NO_TRIM},
                                             {"help", no_argument, NULL, 'h'},
                                             {0}};
-    request job = {.fit.show_progress = true};
+    request job = {0};
     for (int option; (option = getopt_long(argc, argv, "ho:", options, NULL)) != -1;) {
         if (option == 'h')
             return fputs(help, stdout) < 0;
@@ -169,7 +159,7 @@ int fit_command(int argc, char **argv)
         error(0, 0, "--cpu needs a name of up to %d characters, without spaces", BC_NAME_SIZE - 1);
         return EXIT_TROUBLE;
     }
-    if (!output_spares(job.output, argv + optind, (size_t)(argc - optind)))
+    if (!output_spares_all(job.output, argv + optind, (size_t)(argc - optind)))
         return EXIT_TROUBLE;
     return run(&job, argv + optind, argc - optind) ? 0 : EXIT_TROUBLE;
 }

@@ -3,6 +3,7 @@
 
 #include "common/memory.h"
 #include "common/metrics.h"
+#include "common/options.h"
 #include "full.h"
 #include "linear.h"
 #include "write.h"
@@ -90,17 +91,14 @@ static void fit_linear(bc_table *table, const sample *samples, size_t count,
 static metrics score(const bc_table *table, const label *labels, size_t count,
                      const fit_options *options, bc_model model)
 {
-    outcome *outcomes = allocate(count, sizeof *outcomes);
+    label *scored = allocate(count, sizeof *scored);
     size_t used = 0;
-    for (const label *row = labels; row < labels + count; row++) {
-        bc_options wanted = {row->mode, model, options->alias};
-        bc_cost cost;
-        if (is_scored(row, options) &&
-            bc_predict(table, row->code, row->size, &wanted, &cost) == BC_OK)
-            outcomes[used++] = (outcome){row->cycles, cost.cycles};
-    }
-    metrics result = used ? metrics_of(outcomes, used) : (metrics){0};
-    free(outcomes);
+    for (size_t i = 0; i < count; i++)
+        if (is_scored(&labels[i], options))
+            scored[used++] = labels[i];
+    metrics result =
+        score_table(table, scored, used, (bc_options){.model = model, .alias = options->alias});
+    free(scored);
     return result;
 }
 
@@ -148,7 +146,7 @@ bool fit_table(bc_table *table, const label *labels, size_t count, const fit_opt
 {
     if (table->parameters.avx512 == 0 && shows_avx512(labels, count))
         table->parameters.avx512 = 1;
-    if (strcmp(table->cpu, options->cpu) != 0)
+    if (!same_core(table->cpu, options->cpu))
         table->corrected_modes = 0;
     if (options->mispredict_penalty > 0)
         table->info.mispredict_penalty = table->parameters.mispredict_penalty =

@@ -14,7 +14,6 @@ typedef struct fit_options {
     bool no_floor, no_trim;   /* for the linear model */
     bool no_correction;       /* for the full one */
     float mispredict_penalty; /* 0 keeps the prior's */
-    bool show_progress;
 } fit_options;
 
 int fit_command(int argc, char **argv);

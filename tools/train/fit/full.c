@@ -233,10 +233,10 @@ static size_t epochs_for(size_t count)
     return (size_t)EPOCHS * (count < 20000 ? 20000 / (count + 2000) + 1 : 1);
 }
 
-static void fit_together(fitter *fit, sample *samples, size_t count, bool show_progress)
+static void fit_together(fitter *fit, sample *samples, size_t count)
 {
     size_t total = epochs_for(count) * count;
-    progress bar = progress_start("fitting weights", 0, total, show_progress);
+    progress bar = progress_start("fitting weights", 0, total, true);
     for (size_t done = 0; done < total; done++) {
         if (done % count == 0)
             shuffle(samples, count, &fit->random);
@@ -256,8 +256,7 @@ static void fit_together(fitter *fit, sample *samples, size_t count, bool show_p
 
 /* With the weights settled, each block's terms are fixed, and passes are cheap. Loop labels are
  * few and hold little vector code, so their correction learns from unrolled blocks as well. */
-static void finish_network(fitter *fit, bc_mode mode, const sample *samples, size_t count,
-                           bool show_progress)
+static void finish_network(fitter *fit, bc_mode mode, const sample *samples, size_t count)
 {
     typedef struct example {
         bc_terms terms;
@@ -273,7 +272,7 @@ static void finish_network(fitter *fit, bc_mode mode, const sample *samples, siz
     }
     size_t which = bc_correction_for(mode);
     size_t steps = (size_t)NETWORK_EPOCHS * used / BATCH;
-    progress bar = progress_start("fitting the correction", 0, steps, show_progress);
+    progress bar = progress_start("fitting the correction", 0, steps, true);
     for (size_t step = 0; step < steps; step++) {
         /* The samples are shuffled, so a run of them is a fair batch. */
         size_t first = random_below(&fit->random, used);
@@ -313,9 +312,9 @@ void full_fit(bc_table *table, sample *samples, size_t count, const fit_options 
     fitter fit = {
         .table = table, .weights = weights_start(table, samples, count), .random = options->seed};
     plan_correction(&fit, samples, count, !options->no_correction);
-    fit_together(&fit, samples, count, options->show_progress);
+    fit_together(&fit, samples, count);
     weights_finish(fit.weights);
     for (bc_mode mode = BC_MODE_UNROLLED; mode <= BC_MODE_LOOP; mode++)
         if (fit.trained_modes >> mode & 1)
-            finish_network(&fit, mode, samples, count, options->show_progress);
+            finish_network(&fit, mode, samples, count);
 }

@@ -13,7 +13,6 @@
 #define WIDEST_VECTORS __attribute__((target_clones("avx2", "default")))
 #endif
 
-enum { WEIGHTS = sizeof(bc_network) / sizeof(float) };
 static const float DECAY = 0.02f;
 
 static float uniform(uint64_t *random, float limit)
@@ -106,7 +105,7 @@ WIDEST_VECTORS void network_step(network_trainer *trainer, bc_network *network, 
     trainer->variance_bias += (1 - keep_variance) * (1 - trainer->variance_bias);
     trainer->examples = 0;
     float step = rate * sqrtf(trainer->variance_bias) / trainer->momentum_bias;
-    for (size_t i = 0; i < WEIGHTS; i++) {
+    for (size_t i = 0; i < BC_NETWORK_WEIGHTS; i++) {
         momentum[i] += (1 - keep_momentum) * (gradient[i] + tiny - momentum[i]);
         variance[i] += (1 - keep_variance) * (gradient[i] * gradient[i] + 1e-4f - variance[i]);
         weights[i] -= step * momentum[i] / sqrtf(variance[i]) + rate * DECAY * weights[i];

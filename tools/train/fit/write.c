@@ -9,11 +9,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NETWORK_WEIGHTS = sizeof(bc_network) / sizeof(float), LARGEST_WEIGHT = 99999 };
-
 static float rounded(float value)
 {
-    return (float)(round(fmin(value, LARGEST_WEIGHT) * 1e4) / 1e4) + 0.0f;
+    return (float)(round(fmin(value, BC_LARGEST_WEIGHT) * 1e4) / 1e4) + 0.0f;
 }
 
 static void put_number(FILE *out, float value)
@@ -30,7 +28,7 @@ void table_round(bc_table *table)
     for (size_t i = 0; i < BC_PARAMETER_COUNT; i++)
         *bc_parameter(&table->parameters, i) = rounded(*bc_parameter(&table->parameters, i));
     float *weights = (float *)table->networks;
-    for (size_t i = 0; i < BC_CORRECTIONS * NETWORK_WEIGHTS; i++)
+    for (size_t i = 0; i < BC_CORRECTIONS * BC_NETWORK_WEIGHTS; i++)
         weights[i] = rounded(weights[i]);
     for (bc_form *form = table->forms->forms; form < table->forms->forms + table->forms->count;
          form++)
@@ -41,7 +39,7 @@ void table_round(bc_table *table)
 static void put_correction(FILE *out, const bc_table *table, bc_mode mode)
 {
     fprintf(out, "correction %s", bc_mode_name(mode));
-    for (size_t i = 0; i < NETWORK_WEIGHTS; i++) {
+    for (size_t i = 0; i < BC_NETWORK_WEIGHTS; i++) {
         fputs(i % BC_HIDDEN2 ? " " : "\nnetwork ", out);
         put_number(out, ((const float *)&table->networks[bc_correction_for(mode)])[i]);
     }

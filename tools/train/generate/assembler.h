@@ -2,8 +2,8 @@
 #ifndef TRAIN_GENERATE_ASSEMBLER_H
 #define TRAIN_GENERATE_ASSEMBLER_H
 
+#include "common/instruction.h"
 #include "train/blocks.h"
-#include "train/instruction.h"
 
 enum { DRAFT_LIMIT = 1024 }; /* bytes */
 

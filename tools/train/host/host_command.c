@@ -3,9 +3,9 @@
 
 #include "common/command.h"
 #include "common/memory.h"
+#include "common/metrics.h"
 #include "common/options.h"
 #include "common/output.h"
-#include "input/text.h"
 #include "train/fit/fit.h"
 #include "train/fit/write.h"
 #include "train/host/plan.h"
@@ -74,8 +74,8 @@ static void print_scores(const host_job *job, const label_set *set, const char *
                 chosen[count++] = *row;
         if (count)
             printf("%-22s %8zu %9.1f%% %9.1f%%\n", SOURCE_NAMES[source], count,
-                   100 * score_table(fitted, chosen, count).mean_relative_error,
-                   100 * score_table(prior, chosen, count).mean_relative_error);
+                   100 * score_table(fitted, chosen, count, (bc_options){0}).mean_relative_error,
+                   100 * score_table(prior, chosen, count, (bc_options){0}).mean_relative_error);
     }
     free(chosen);
     bc_table_close(fitted);
@@ -89,8 +89,7 @@ static bool fit(const host_job *job, const label_set *set)
     bc_table *table = model_open_table(&(model_options){.cpu = prior});
     fit_options options = {.cpu = meter_cpu(),
                            .data = "generated and extracted by blockcost-train host",
-                           .mispredict_penalty = (float)job->mispredict_penalty,
-                           .show_progress = true};
+                           .mispredict_penalty = (float)job->mispredict_penalty};
     bool written =
         fit_table(table, set->labels, set->count, &options) && table_write(table, job->table_path);
     bc_table_close(table);
@@ -154,7 +153,7 @@ int host_command(int argc, char **argv)
         error(0, 0, "host needs a file for -o, because it keeps its timings beside the table");
         return EXIT_TROUBLE;
     }
-    if (!output_spares(path, argv + optind, (size_t)(argc - optind)))
+    if (!output_spares_all(path, argv + optind, (size_t)(argc - optind)))
         return EXIT_TROUBLE;
     return train(path, budget, argv + optind, argc - optind) ? 0 : EXIT_TROUBLE;
 }

@@ -2,25 +2,11 @@
 #include "train/host/prior.h"
 
 #include "common/memory.h"
+#include "common/metrics.h"
 #include "common/options.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-metrics score_table(const bc_table *table, const label *labels, size_t count)
-{
-    outcome *outcomes = allocate(count, sizeof *outcomes);
-    size_t scored = 0;
-    for (size_t i = 0; i < count; i++) {
-        bc_cost cost;
-        if (bc_predict(table, labels[i].code, labels[i].size, &(bc_options){.mode = labels[i].mode},
-                       &cost) == BC_OK)
-            outcomes[scored++] = (outcome){labels[i].cycles, cost.cycles};
-    }
-    metrics result = scored ? metrics_of(outcomes, scored) : (metrics){0};
-    free(outcomes);
-    return result;
-}
 
 const char *choose_prior(const char *cpu, const label *labels, size_t count)
 {
@@ -38,7 +24,7 @@ const char *choose_prior(const char *cpu, const label *labels, size_t count)
     double least = INFINITY;
     for (size_t i = 0; bc_shipped_table(i); i++) {
         bc_table *table = model_open_table(&(model_options){.cpu = bc_shipped_table(i)});
-        double error = score_table(table, training, used).mean_relative_error;
+        double error = score_table(table, training, used, (bc_options){0}).mean_relative_error;
         bc_table_close(table);
         if (error < least) {
             least = error;

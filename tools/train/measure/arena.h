@@ -2,7 +2,7 @@
 #ifndef TRAIN_MEASURE_ARENA_H
 #define TRAIN_MEASURE_ARENA_H
 
-#include "train/instruction.h"
+#include "common/instruction.h"
 #include "train/measure/reason.h"
 
 /* All are below 2 GB, so that 32-bit arithmetic and scaled indexes still give addresses. The

@@ -3,7 +3,6 @@
 
 #include "common/hex.h"
 #include "common/memory.h"
-#include "input/text.h"
 #include "train/progress.h"
 
 #include <errno.h>
@@ -26,7 +25,7 @@ static row_frame expected_row(const block *expected, bool close_loop)
     size_t size = runs ? prepared.size : expected->size;
     row_frame frame = {.start = allocate(2 * size + 2, 1)};
     *hex_format(frame.start, runs ? prepared.code : expected->code, size) = ',';
-    frame.end = text_format(",%s,%s,v1\n", meter_cpu(), prepared.is_loop ? "loop" : "unrolled");
+    frame.end = meter_row_ending(prepared.is_loop);
     return frame;
 }
 

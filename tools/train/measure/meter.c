@@ -4,6 +4,7 @@
 
 #include "blockcost.h"
 #include "common/command.h"
+#include "common/memory.h"
 #include "train/blocks.h"
 #include "train/progress.h"
 
@@ -93,7 +94,7 @@ static void raise_standards(core_clock *clock)
 
 static timing time_patiently(meter *bench, const program *prepared)
 {
-    if ((bench->outcomes[REASON_NONE] + 1) % LABELS_PER_CALIBRATION == 0)
+    if (++bench->attempts % LABELS_PER_CALIBRATION == 0)
         raise_standards(&bench->clock);
     timing result = sandbox_time(&bench->box, &bench->clock, prepared);
     for (int retry = 0; result.why == REASON_NOISY && retry < RETRIES; retry++) {
@@ -103,14 +104,20 @@ static timing time_patiently(meter *bench, const program *prepared)
     return result;
 }
 
+char *meter_row_ending(bool is_loop)
+{
+    return text_format(",%s,%s,v1\n", meter_cpu(), is_loop ? "loop" : "unrolled");
+}
+
 static void finish_row(meter *bench, FILE *out, timing result, bool is_loop)
 {
     bench->outcomes[result.why]++;
     fputc(',', out);
     if (!result.why)
         fprintf(out, "%.1f", 100 * result.cycles);
-    fprintf(out, ",%s,%s,%s,v1\n", reason_name(result.why), meter_cpu(),
-            is_loop ? "loop" : "unrolled");
+    char *ending = meter_row_ending(is_loop);
+    fprintf(out, ",%s%s", reason_name(result.why), ending);
+    free(ending);
     if (fflush(out))
         error(EXIT_TROUBLE, errno, "cannot write a row");
 }

@@ -10,6 +10,7 @@ typedef struct meter {
     sandbox box;
     core_clock clock;
     size_t outcomes[REASON_COUNT]; /* rows so far, by reason */
+    size_t attempts;               /* blocks that reached the sandbox */
 } meter;
 
 /* LLVM's name for this CPU or, for an unknown one, a name such as "authenticamd-27-2". */
@@ -20,6 +21,8 @@ void meter_open(meter *bench);
 /* Writes and flushes one row. `close_loop` is as for program_prepare. */
 void meter_row(meter *bench, FILE *out, const uint8_t *code, size_t size, bool close_loop);
 
+/* A row from its CPU on. The caller frees it. */
+char *meter_row_ending(bool is_loop);
 void meter_close(meter *bench);
 
 #endif

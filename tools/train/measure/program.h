@@ -2,7 +2,7 @@
 #ifndef TRAIN_MEASURE_PROGRAM_H
 #define TRAIN_MEASURE_PROGRAM_H
 
-#include "train/instruction.h"
+#include "common/instruction.h"
 #include "train/measure/reason.h"
 
 enum {

@@ -2,7 +2,7 @@
 #ifndef TRAIN_MEASURE_SCREEN_H
 #define TRAIN_MEASURE_SCREEN_H
 
-#include "train/instruction.h"
+#include "common/instruction.h"
 #include "train/measure/reason.h"
 
 /* REASON_NONE if the instruction may run. The only branches that may are direct ones to the next

@@ -129,8 +129,8 @@ static bool stays_in_cache(experiment *trial)
 static void choose_trips(experiment *trial)
 {
     if (!stays_in_cache(trial)) {
-        /* No real loop walks the stack. Prologues closed into loops keep the trips that the
-         * shipped tables' loop labels were timed with, so that the two can be compared. */
+        /* No real loop walks the stack. A prologue closed into a loop keeps its trips, since
+         * its cost depends on them and labels must be comparable. */
         if (trial->prepared->moves_stack)
             return;
         /* Predictors see the exit coming up to about 64 trips; no pair of runs straddles that. */

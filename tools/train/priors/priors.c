@@ -23,14 +23,10 @@ static const char help[] =
 
 static bc_table *empty_table(const core *facts)
 {
-    char *header = NULL;
-    if (asprintf(&header,
-                 "blockcost-table %d\ncpu %s\nfitted no\n"
-                 "data uops.info's %s listing (Abel and Reineke); no block timings\n"
-                 "error not measured\n%sforms\nnop: uops=1\nend\n",
-                 BC_TABLE_VERSION, facts->cpu, facts->listing, facts->settings) < 0)
-        header = NULL;
-    header = allocated(header);
+    char *header = text_format("blockcost-table %d\ncpu %s\nfitted no\n"
+                               "data uops.info's %s listing (Abel and Reineke); no block timings\n"
+                               "error not measured\n%sforms\nnop: uops=1\nend\n",
+                               BC_TABLE_VERSION, facts->cpu, facts->listing, facts->settings);
     bc_table *table = NULL;
     bc_error problem;
     if (bc_table_parse(header, strlen(header), &table, &problem) != BC_OK)
@@ -41,11 +37,9 @@ static bc_table *empty_table(const core *facts)
 
 static bool build(const core *facts, const char *folder, const char *output)
 {
-    char *path = NULL;
-    if (asprintf(&path, "%s/%s.csv", folder, facts->listing) < 0)
-        path = NULL;
+    char *path = text_format("%s/%s.csv", folder, facts->listing);
     listing list = {0};
-    bool good = listing_read(&list, allocated(path));
+    bool good = listing_read(&list, path);
     if (good) {
         bc_table *table = empty_table(facts);
         derive_forms(table, facts, &list);

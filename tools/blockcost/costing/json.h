@@ -1,6 +1,6 @@
 /* Jansson values for text and numbers that may not be what JSON allows. */
-#ifndef REPORT_JSON_H
-#define REPORT_JSON_H
+#ifndef COSTING_JSON_H
+#define COSTING_JSON_H
 
 #include <jansson.h>
 #include <stdio.h>

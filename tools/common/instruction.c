@@ -1,5 +1,5 @@
 /* Decodes an instruction, and says which general registers it touches. */
-#include "train/instruction.h"
+#include "common/instruction.h"
 
 bool instruction_decode(const uint8_t *code, size_t size, instruction *decoded)
 {

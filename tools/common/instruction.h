@@ -1,6 +1,6 @@
-/* One instruction as Zydis sees it, for the parts of the trainer that make and run code. */
-#ifndef TRAIN_INSTRUCTION_H
-#define TRAIN_INSTRUCTION_H
+/* One instruction as Zydis sees it, with all its operands. */
+#ifndef COMMON_INSTRUCTION_H
+#define COMMON_INSTRUCTION_H
 
 #include <Zydis/Zydis.h>
 #include <stdbool.h>

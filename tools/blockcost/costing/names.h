@@ -1,6 +1,6 @@
 /* Functions' names: as people read them, as builds share them, and as options match them. */
-#ifndef REPORT_NAMES_H
-#define REPORT_NAMES_H
+#ifndef COSTING_NAMES_H
+#define COSTING_NAMES_H
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* Functions' names: as people read them, as builds share them, and as options match them. */
-#include "blockcost/report/names.h"
+#include "blockcost/costing/names.h"
 
 #include "common/memory.h"
 #include "input/text.h"

@@ -1,5 +1,5 @@
 /* Jansson values for text and numbers that may not be what JSON allows. */
-#include "blockcost/report/json.h"
+#include "blockcost/costing/json.h"
 
 #include "common/memory.h"
 

@@ -1,0 +1,42 @@
+/* Where a function or a loop is in the source. */
+#include "blockcost/costing/places.h"
+
+#include "blockcost/costing/names.h"
+#include "common/memory.h"
+#include "input/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The plugin names the translation unit, and the function may be from one of its headers. */
+source_place function_place(const bc_record *record)
+{
+    const char *name = basename(record->file);
+    for (uint32_t i = 0; i < record->line_count; i++)
+        if (!strcmp(basename(record->lines[i].file), name))
+            return (source_place){record->lines[i].file, record->line};
+    return (source_place){record->line_count ? record->lines[0].file : record->file, record->line};
+}
+
+/* Compilers give the branch that closes a loop the line of its `for` or `while`. */
+source_place loop_place(const bc_record *record, const bc_loop_cost *loop)
+{
+    for (uint32_t i = loop->path_length; i-- > 0;) {
+        const bc_block *block = &record->blocks[loop->path[i]];
+        const bc_line *line =
+            block->size ? bc_record_line_at(record, block->offset + block->size - 1) : NULL;
+        if (line && line->line)
+            return (source_place){line->file, line->line};
+    }
+    return (source_place){"", 0};
+}
+
+char *place_text(source_place place)
+{
+    char *file = readable_path(place.file);
+    if (!place.line || !*file)
+        return file;
+    char *text = text_format("%s:%u", file, place.line);
+    free(file);
+    return text;
+}
