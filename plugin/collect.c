@@ -189,9 +189,12 @@ void watch_inline_assembly(struct watch *watch, const char *source, const char *
 {
     if (!assembly_end(&watch->assembly, parsed) && !is_goto)
         watch->current.assembly |= ASSEMBLY_BRANCHES;
-    /* Other data directives describe code, in other sections; this one spells out instructions. */
-    if (parsed ? strstr(source, ".byte") != NULL : *source != '\0')
-        watch->current.assembly |= ASSEMBLY_UNSEEN;
+    /* Other directives describe code, in other sections; these spell it out or move it. */
+    static const char *const directives[] = {".byte", ".fill",       ".nops",
+                                             ".skip", ".subsection", ".if"};
+    for (size_t i = 0; i < sizeof directives / sizeof *directives; i++)
+        if (parsed ? strstr(source, directives[i]) != NULL : *source != '\0')
+            watch->current.assembly |= ASSEMBLY_UNSEEN;
 }
 
 static void apply_sites(const function_sites *sites, struct collected *function)

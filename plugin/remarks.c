@@ -116,8 +116,9 @@ static void remark_on_total(const struct costed *costed, unsigned outputs)
         message_integer(&message, "; bytes that could not be decoded: ", "Undecoded",
                         cost->undecoded);
     if (function->assembly & ASSEMBLY_UNSEEN)
-        message_words(&message, "; inline assembly not counted where it uses .byte or bypasses "
-                                "the integrated assembler");
+        message_words(&message,
+                      "; inline assembly not counted where it uses .byte or the like, or bypasses "
+                      "the integrated assembler");
     if (function->assembly & ASSEMBLY_BRANCHES)
         message_words(&message, "; a branch in inline assembly could not be followed");
     add_millicycles(&message, "Millicycles", cost->cycles, outputs);

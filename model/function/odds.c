@@ -27,6 +27,10 @@ static bool ends_badly(const bc_analysis *analysis, const bc_node *node)
     if (node->count == 0)
         return true;
     uint32_t last = node->first + node->count - 1;
+    /* Tracers such as XRay leave room for a patch after a return. */
+    while (last > node->first && analysis->instructions[last].flow == BC_FLOW_NEXT &&
+           analysis->effects[last].operation == BC_OP_NOTHING)
+        last--;
     bc_flow flow = analysis->instructions[last].flow;
     if (flow == BC_FLOW_JUMP)
         return names_cold_code(analysis->references[last]);

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <error.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
@@ -39,6 +40,29 @@ int output_extension(const char *path, const char *extensions)
     return place < 0 ? 0 : place;
 }
 
+/* The temporary file being written. There is one at a time. */
+static const char *volatile unfinished;
+
+static void remove_and_end(int number)
+{
+    if (unfinished)
+        unlink(unfinished);
+    raise(number);
+}
+
+static void remove_if_stopped(const char *name)
+{
+    static const int numbers[] = {SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+    unfinished = name;
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) || action.sa_handler != SIG_DFL)
+            continue;
+        action = (struct sigaction){.sa_handler = remove_and_end, .sa_flags = SA_RESETHAND};
+        sigaction(numbers[i], &action, NULL);
+    }
+}
+
 /* Beside the target, because a rename is atomic only within one file system. */
 static FILE *open_temporary(output_file *output, const struct stat *earlier)
 {
@@ -54,6 +78,7 @@ static FILE *open_temporary(output_file *output, const struct stat *earlier)
         return NULL;
     }
     output->temporary = name;
+    remove_if_stopped(name);
     if (earlier)
         fchmod(fileno(stream), earlier->st_mode & ACCESSPERMS);
     return stream;
@@ -86,6 +111,7 @@ bool output_commit(output_file *output)
     if (written && output->temporary)
         written = !fsync(fileno(output->stream)) && !rename(output->temporary, output->target);
     if (written) {
+        unfinished = NULL;
         free(output->temporary);
         output->temporary = NULL;
     } else {
@@ -102,6 +128,7 @@ void output_discard(output_file *output)
         fclose(output->stream);
     if (output->temporary)
         unlink(output->temporary);
+    unfinished = NULL;
     free(output->temporary);
     free(output->target);
     *output = (output_file){0};

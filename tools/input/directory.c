@@ -1,5 +1,5 @@
 /* Chooses what to read in a build directory. It holds the same code several times over, as
- * remarks, objects and libraries, so only one kind is taken. */
+ * remarks, objects and libraries, so one kind comes first and the others only fill its gaps. */
 #include "common/memory.h"
 #include "input/source.h"
 #include "input/text.h"
@@ -130,6 +130,26 @@ static void add_uncovered_objects(const char *path, const found_files *found)
               path, uncovered);
 }
 
+/* ThinLTO writes no remarks for a module that it takes from its cache, and leaves the old ones. */
+static void drop_stale_link_remarks(const found_files *found)
+{
+    double compiled = 0;
+    bool linked = false;
+    for (const found_file *file = found->files; file < found->files + found->count; file++) {
+        compiled = file->bitcode && file->modified > compiled ? file->modified : compiled;
+        linked |= file->kind == KIND_LINKED;
+    }
+    for (found_file *file = found->files; linked && file < found->files + found->count; file++)
+        if (matches("*.thin.+([0-9]).yaml", file->path) && file->modified < compiled)
+            file->wanted = false;
+}
+
+static bool is_machine_code(const found_file *file)
+{
+    return file->kind == KIND_ARCHIVE || file->kind == KIND_LINKED ||
+           (file->kind == KIND_OBJECT && !file->bitcode);
+}
+
 bool list_directory(const char *path, directory_listing *listing)
 {
     found_files found = {.best = KIND_FOREIGN};
@@ -138,15 +158,22 @@ bool list_directory(const char *path, directory_listing *listing)
         qsort(found.files, found.count, sizeof(found_file), compare_paths);
     for (size_t i = 0; i < found.count; i++)
         found.files[i].wanted = found.files[i].kind == found.best;
-    if (found.best == KIND_REMARKS)
+    if (found.best == KIND_REMARKS) {
         add_uncovered_objects(path, &found);
+        drop_stale_link_remarks(&found);
+    }
 
-    *listing = (directory_listing){found.best, (char **)allocate(found.count, sizeof(char *)), 0};
-    for (size_t i = 0; i < found.count; i++) {
+    *listing =
+        (directory_listing){found.best, (char **)allocate(found.count, sizeof(char *)), 0, 0};
+    for (size_t i = 0; i < found.count; i++)
         if (found.files[i].wanted)
             listing->files[listing->count++] = found.files[i].path;
-        else
-            free(found.files[i].path);
+    listing->main_count = listing->count;
+    for (found_file *file = found.files; file < found.files + found.count; file++) {
+        if (!file->wanted && is_machine_code(file))
+            listing->files[listing->count++] = file->path;
+        else if (!file->wanted)
+            free(file->path);
     }
     free(found.files);
     if (sound && !listing->count)

@@ -1,10 +1,13 @@
 /* Turns a dump into assembly: its bytes where it shows them, and otherwise its instructions. */
 #include "input/dump.h"
 
+#include "common/memory.h"
 #include "input/symbols.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <search.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* The digits in an address of xxd and `hexdump -C`. */
@@ -118,13 +121,36 @@ static bool put_code(FILE *out, dump_line line, const uint64_t range[2])
     return true;
 }
 
-/* objdump heads each function with "ADDRESS <name>:". */
-static void put_heading(FILE *out, text_span text)
+/* objdump heads a function with "ADDRESS <name>:", and gdb with a sentence. */
+static text_span name_in_heading(text_span text)
 {
-    if (!take_digits(&text).size || !text_take(&text, " <") || !text_ends(text, ">:") ||
-        text_starts(text, "."))
-        return;
-    put_quoted_name(out, (text_span){text.start, text.size - 2});
+    if (text_take(&text, "Dump of assembler code for function") && text_ends(text, ":"))
+        return (text_span){text.start, text.size - 1};
+    if (take_digits(&text).size && text_take(&text, " <") && text_ends(text, ">:") &&
+        !text_starts(text, "."))
+        return (text_span){text.start, text.size - 2};
+    return (text_span){0};
+}
+
+static int compare_names(const void *left, const void *right)
+{
+    return strcmp(left, right);
+}
+
+/* Static functions may share a name, and then get their lines' numbers too. */
+static void put_heading(FILE *out, text_span name, size_t line, void **seen)
+{
+    char *unique = text_format("%.*s", (int)name.size, name.start);
+    while (*(char **)allocated(tsearch(unique, seen, compare_names)) != unique) {
+        char *longer = text_format("%s.%zu", unique, line);
+        free(unique);
+        unique = longer;
+    }
+    name = (text_span){unique, strlen(unique)};
+    fputs(".type ", out);
+    put_quoted_name(out, name);
+    fputs(", @function; ", out);
+    put_quoted_name(out, name);
     fputc(':', out);
 }
 
@@ -140,11 +166,23 @@ bool write_dump(FILE *out, const input_source *source)
         }
     }
     lines = text_lines_of(source->data, source->size);
-    for (text_span text; text_next_line(&lines, &text); fputc('\n', out)) {
-        if (!read_address(text, &line))
-            put_heading(out, text);
+    void *names = NULL;
+    uint64_t last = 0;
+    const char *problem = NULL;
+    for (text_span text; !problem && text_next_line(&lines, &text); fputc('\n', out)) {
+        text_span name = name_in_heading(text);
+        if (name.size)
+            put_heading(out, name, lines.number, &names);
+        if (name.size || text_starts(text, "Disassembly of section"))
+            last = 0;
+        if (name.size || !read_address(text, &line))
+            continue;
+        if (line.address < last)
+            problem = "the dump's addresses go backwards; in gdb, use /s in place of /m";
         else if (!put_code(out, line, range))
-            return source_fail(source, lines.number, "this dump shows words; dump single bytes");
+            problem = "this dump shows words; dump single bytes";
+        last = line.address;
     }
-    return true;
+    tdestroy(names, free);
+    return !problem || source_fail(source, lines.number, "%s", problem);
 }

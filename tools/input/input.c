@@ -21,11 +21,15 @@ enum { LARGEST_PIPE = 1 << 30 };
 void source_deliver(const input_source *source, const input_function *function)
 {
     atomic_fetch_add_explicit(source->functions, 1, memory_order_relaxed);
+    if (source->covered)
+        coverage_add(source->covered, function->record->name);
     source->options->consume(source->options->context, function);
 }
 
 bool source_fail(const input_source *source, size_t line, const char *format, ...)
 {
+    if (source_is_spare(source))
+        return false;
     char message[1024];
     va_list arguments;
     va_start(arguments, format);
@@ -106,6 +110,7 @@ typedef struct input_root {
     input_kind kind; /* of its files */
     atomic_size_t functions;
     atomic_bool failed;
+    coverage covered;
 } input_root;
 
 typedef struct input_file {
@@ -128,17 +133,19 @@ static bool read_file(void *context, size_t index)
     input_source source = {.options = job->options,
                            .name = strcmp(path, "-") ? path : "<stdin>",
                            .unit = root->directory ? below + strspn(below, "/") : path,
-                           .functions = &root->functions};
-    bool sound = output_spares(job->options->output, path) && map_file(&source, path);
+                           .functions = &root->functions,
+                           .covered = root->directory ? &root->covered : NULL};
+    bool spared = output_spares(job->options->output, path);
+    bool sound = spared && map_file(&source, path);
     if (sound) {
         if (!root->directory)
             root->kind = kind_of(source.data, source.size);
         sound = read_source(&source);
         unmap_content(source.data, source.size);
     }
-    if (!sound)
+    if (!sound && !(spared && source_is_spare(&source)))
         root->failed = true;
-    return sound;
+    return true;
 }
 
 static void add_file(file_job *job, input_root *root, char *path)
@@ -147,7 +154,7 @@ static void add_file(file_job *job, input_root *root, char *path)
     job->files[job->count++] = (input_file){allocated(path), root};
 }
 
-static void add_root(file_job *job, input_root *root)
+static void add_root(file_job *job, file_job *spares, input_root *root)
 {
     struct stat status;
     root->directory = !stat(root->path, &status) && S_ISDIR(status.st_mode);
@@ -159,8 +166,16 @@ static void add_root(file_job *job, input_root *root)
     root->failed = !list_directory(root->path, &listing);
     root->kind = listing.kind;
     for (size_t i = 0; i < listing.count; i++)
-        add_file(job, root, listing.files[i]);
+        add_file(i < listing.main_count ? job : spares, root, listing.files[i]);
     free((void *)listing.files);
+}
+
+static void read_files(file_job *job)
+{
+    source_each(job->options, job->count, read_file, job);
+    for (size_t i = 0; i < job->count; i++)
+        free(job->files[i].path);
+    free(job->files);
 }
 
 static void explain_emptiness(const char *name, input_kind kind)
@@ -180,24 +195,27 @@ bool input_read(char *const *paths, size_t count, const input_options *options)
     elf_version(EV_CURRENT);
     input_root *roots = allocate(count, sizeof *roots);
     file_job job = {.options = options};
+    file_job spares = job;
     for (size_t i = 0; i < count; i++) {
         roots[i].path = paths[i];
-        add_root(&job, &roots[i]);
+        add_root(&job, &spares, &roots[i]);
     }
-    source_each(options, job.count, read_file, &job);
+    read_files(&job);
+    for (size_t i = 0; i < count; i++)
+        if (roots[i].directory)
+            coverage_close(&roots[i].covered);
+    read_files(&spares);
     bool sound = true;
     size_t functions = 0;
     for (size_t i = 0; i < count; i++) {
         sound &= !roots[i].failed;
         functions += roots[i].functions;
+        coverage_free(&roots[i].covered);
     }
     /* Among many objects, some hold only data. */
     for (size_t i = 0; i < count && !functions; i++)
         if (!roots[i].failed)
             explain_emptiness(roots[i].path, roots[i].kind);
-    for (size_t i = 0; i < job.count; i++)
-        free(job.files[i].path);
-    free(job.files);
     free(roots);
     return sound && functions;
 }
@@ -206,7 +224,7 @@ bool input_read_bytes(const char *name, char *data, size_t size, const input_opt
 {
     elf_version(EV_CURRENT);
     atomic_size_t functions = 0;
-    if (!read_source(&(input_source){options, name, name, data, size, &functions}))
+    if (!read_source(&(input_source){options, name, name, data, size, &functions, NULL}))
         return false;
     if (!functions)
         explain_emptiness(name, kind_of(data, size));

@@ -30,7 +30,10 @@ static input_kind kind_of_text(text_span sample)
             return KIND_BASELINE;
         if (is_ir(line))
             return KIND_IR;
-        if (text_starts(line, "#include") || text_starts(line, "version https://git-lfs"))
+        if (text_starts(line, "Disassembly of section") || text_starts(line, "Dump of assembler"))
+            return KIND_ASSEMBLY;
+        if (text_equals(line, "Percent") || text_starts(line, "Percent |") ||
+            text_starts(line, "#include") || text_starts(line, "version https://git-lfs"))
             return KIND_FOREIGN;
         if (line.size)
             kind = KIND_ASSEMBLY;
@@ -71,6 +74,8 @@ const char *foreign_advice(const char *data, size_t size)
     for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
         if (text_starts(sample, formats[i].start))
             return formats[i].advice;
+    if (text_starts(sample, "Samples:") || text_starts(text_trim(sample), "Percent"))
+        return "perf's annotations are not read; give the program, or its objdump -d";
     if (!memchr(data, 0, sample.size))
         return "this is source code, with #include; compile it first";
     return "not ELF, an archive, remarks, a baseline, IR, bitcode or assembly";

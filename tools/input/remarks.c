@@ -11,7 +11,7 @@ typedef struct remark_reader {
     record_queue queue;
     text_lines lines;
     bool open; /* a remark has begun, and not ended */
-    bool ours, uncosted;
+    bool ours, uncosted, total;
     text_span function;
     uint32_t trips; /* from the remark on a function's cost, which comes before its record */
 } remark_reader;
@@ -44,6 +44,11 @@ static void read_argument(remark_reader *reader, text_span line)
         char *digits = text_format("%.*s", (int)unquote(line).size, unquote(line).start);
         reader->trips = (uint32_t)strtoul(digits, NULL, 10);
         free(digits);
+    } else if (reader->total && text_starts(line, "String:") &&
+               text_contains(line, "inline assembly")) {
+        source_fail(reader->queue.source, reader->lines.number,
+                    "warning: %.*s has inline assembly that only its object shows in full",
+                    (int)reader->function.size, reader->function.start);
     } else if (reader->uncosted && text_take(&line, "Reason:")) {
         text_span reason = take_value(reader, line);
         source_fail(reader->queue.source, reader->lines.number, "warning: %.*s has no cost: %.*s",
@@ -66,8 +71,13 @@ static void read_line(remark_reader *reader, text_span line)
         reader->ours = text_equals(unquote(line), "blockcost");
     } else if (text_take(&line, "Name:")) {
         reader->uncosted = text_equals(unquote(line), "NotCosted");
+        reader->total = text_equals(unquote(line), "FunctionCost");
     } else if (text_take(&line, "Function:")) {
         reader->function = unquote(line);
+    } else if (text_starts(line, "<<<<<<<")) {
+        source_fail(reader->queue.source, reader->lines.number,
+                    "the remarks have an unresolved merge conflict");
+        reader->queue.failed = true;
     }
 }
 

@@ -2,6 +2,7 @@
 #ifndef INPUT_SOURCE_H
 #define INPUT_SOURCE_H
 
+#include "input/coverage.h"
 #include "input/input.h"
 #include "input/parallel.h"
 
@@ -15,7 +16,14 @@ typedef struct input_source {
     char *data;
     size_t size;
     atomic_size_t *functions; /* counts those delivered */
+    coverage *covered;        /* the directory's, or NULL */
 } input_source;
+
+/* Such a file gives only the functions that are not covered, and its faults do not count. */
+static inline bool source_is_spare(const input_source *source)
+{
+    return source->covered && source->covered->closed;
+}
 
 /* A directory's files are preferred in this order. */
 typedef enum input_kind {
@@ -58,9 +66,11 @@ typedef struct directory_listing {
     input_kind kind;
     char **files; /* the caller frees these, and the array */
     size_t count;
+    size_t main_count; /* the first ones; the rest are spare */
 } directory_listing;
 
-/* Lists the inputs below a directory that are of the most informative kind, in order of name. */
+/* Lists the inputs below a directory that are of the most informative kind, then its other files of
+ * machine code. */
 bool list_directory(const char *path, directory_listing *listing);
 
 #endif

@@ -6,7 +6,7 @@
 // RUN: clang -O2 -c -emit-llvm %s -o %t.bc
 // RUN: blockcost report --format csv %t.clang.o %t.gcc.o %t.bc | FileCheck %s
 // RUN: blockcost diff --threshold 30 %t.gcc.o %t.clang.o
-// CHECK-COUNT-6: by_{{goto|switch}},{{[12][0-9]\...}},call,1,
+// CHECK-COUNT-9: by_{{goto|switch|distance}},{{[12][0-9]\...}},call,1,
 
 #define HANDLERS(CASE, NEXT)                                                                       \
     CASE(add) top[-1] += *top, top--; NEXT;                                                        \
@@ -25,6 +25,15 @@ long by_goto(const unsigned char *code, long *top)
 #define LABEL(name) name:
     goto *table[*code++];
     HANDLERS(LABEL, goto *table[*code++])
+}
+
+long by_distance(const unsigned char *code, long *top)
+{
+#define TO(name) &&name - &&add
+    static const int table[] = {TO(add),  TO(subtract), TO(multiply), TO(push),
+                                TO(drop), TO(copy),     TO(skip),     TO(halt)};
+    goto *(&&add + table[*code++]);
+    HANDLERS(LABEL, goto *(&&add + table[*code++]))
 }
 
 long by_switch(const unsigned char *code, long *top)

@@ -1,6 +1,7 @@
 /* Functions' names: as people read them, as builds share them, and as options match them. */
 #include "blockcost/costing/names.h"
 
+#include "blockcost/costing/json.h"
 #include "common/memory.h"
 #include "input/text.h"
 
@@ -16,9 +17,17 @@ enum { LONGEST_NAME = 16 << 10 };
 char *printable(const char *text)
 {
     char *copy = allocated(strdup(text));
-    for (char *at = copy; *at; at++)
+    bool ascii = true;
+    for (char *at = copy; *at; at++) {
+        ascii &= (unsigned char)*at <= '\x7f';
         if ((unsigned char)*at < ' ' || *at == '\x7f')
             *at = '?';
+    }
+    if (!ascii) {
+        json_t *valid = json_text(copy);
+        memcpy(copy, json_string_value(valid), json_string_length(valid));
+        json_decref(valid);
+    }
     return copy;
 }
 

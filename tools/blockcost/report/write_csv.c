@@ -38,7 +38,9 @@ void write_report_csv(FILE *out, const report *all)
         if (row->line)
             fprintf(out, "%u", row->line);
         fputc(',', out);
-        write_field(out, row->symbol, ',');
+        char *symbol = printable(row->symbol);
+        write_field(out, symbol, ',');
+        free(symbol);
         write_field(out, bc_table_describe(row->table)->label, '\n');
     }
 }

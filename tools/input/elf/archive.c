@@ -25,7 +25,7 @@ static bool read_member(void *context, size_t index)
     const archive_member *member = &job->members[index];
     const char *data = job->source->data + member->offset;
     input_kind kind = kind_of(data, member->size);
-    if (kind != KIND_OBJECT && kind != KIND_IR)
+    if (kind != KIND_OBJECT && (kind != KIND_IR || source_is_spare(job->source)))
         return true;
     /* Members are not aligned, and ar keeps no folders, so two may share a name. */
     char *name = text_format("%s(%s)", job->source->name, member->name);

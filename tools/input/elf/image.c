@@ -135,6 +135,8 @@ static void load_symbols(elf_image *image, Elf_Scn *section)
             (type == STT_TLS && !image->object))
             continue;
         bc_linkage linkage = linkage_of(&entry);
+        /* Patchable entries and kcfi's type hashes lie before their functions. */
+        bool prefix = !strncmp(name, ".L", 2) || !strncmp(name, "__cfi_", 6);
         image->symbols = reserve(image->symbols, &image->symbol_capacity, image->symbol_count + 1,
                                  sizeof(elf_symbol));
         image->symbols[image->symbol_count++] = (elf_symbol){
@@ -143,8 +145,8 @@ static void load_symbols(elf_image *image, Elf_Scn *section)
             .name = name,
             .unit = linkage == BC_LINKAGE_LOCAL || image->object ? unit : NULL,
             .linkage = linkage,
-            .function = type == STT_FUNC || type == STT_GNU_IFUNC,
-            .label = type == STT_NOTYPE,
+            .function = (type == STT_FUNC || type == STT_GNU_IFUNC) && !prefix,
+            .label = type == STT_NOTYPE && !prefix,
         };
     }
     hdestroy_r(&seen);

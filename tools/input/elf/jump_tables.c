@@ -1,5 +1,6 @@
 /* Finds the targets of indirect jumps. A table is data that the function addresses and whose
- * entries, 64-bit addresses or 32-bit distances from its start, lead back into the function. */
+ * entries, 64-bit addresses or 32-bit distances from its start or from a label, lead back into the
+ * function. */
 #include "common/instruction.h"
 #include "common/memory.h"
 #include "input/elf/lift.h"
@@ -14,6 +15,7 @@ typedef struct jump_table {
     unsigned entry_size;
     ZydisRegister base; /* that the address is put in */
     size_t mention;     /* the instruction that does so */
+    uint64_t origin;    /* of its distances */
 } jump_table;
 
 typedef struct table_search {
@@ -43,7 +45,7 @@ static bool read_entry(const elf_image *image, const jump_table *table, size_t i
     }
     int32_t distance;
     memcpy(&distance, bytes, sizeof distance);
-    *target = table->address + (uint64_t)(int64_t)distance;
+    *target = table->origin + (uint64_t)(int64_t)distance;
     if (table->entry_size == 8)
         memcpy(target, bytes, sizeof *target);
     return true;
@@ -65,16 +67,38 @@ static elf_instruction *entry_target(const function_lifter *lifter, const jump_t
     return NULL;
 }
 
+static bool mentions_address(const elf_instruction *code)
+{
+    return code->field && !code->name && !jumps_directly(code) && code->flow != BC_FLOW_CALL;
+}
+
+/* The first label whose address the function takes, as in `goto *(&&first + table[i])`; or 0. */
+static uint64_t first_label(const function_lifter *lifter)
+{
+    for (size_t i = 0; i < lifter->count; i++) {
+        const elf_instruction *code = &lifter->instructions[i];
+        if (mentions_address(code) && code->target != lifter->instructions->address &&
+            lifter_part(lifter, code->target))
+            return code->target;
+    }
+    return 0;
+}
+
 static void collect_tables(table_search *search)
 {
+    uint64_t label = first_label(search->lifter);
     for (size_t i = 0; i < search->lifter->count; i++) {
         const elf_instruction *code = &search->lifter->instructions[i];
-        if (!code->field || code->name || jumps_directly(code) || code->flow == BC_FLOW_CALL)
+        if (!mentions_address(code))
             continue;
         for (unsigned size = 4; size <= 8; size += 4) {
-            jump_table table = {code->target, size, ZYDIS_REGISTER_NONE, i};
+            jump_table table = {code->target, size, ZYDIS_REGISTER_NONE, i, code->target};
             bool valid;
             entry_target(search->lifter, &table, 0, &valid);
+            if (!valid && label && size == 4 && !lifter_part(search->lifter, code->target)) {
+                table.origin = label;
+                entry_target(search->lifter, &table, 0, &valid);
+            }
             if (!valid)
                 continue;
             instruction full = decode_fully(code);

@@ -55,8 +55,22 @@ static void deliver_aliases(const elf_job *job, function_lifter *lifter, const e
          alias && alias > job->image.symbols && alias[-1].address == extent->address &&
          alias[-1].function && extent->kind == EXTENT_FUNCTION;
          alias--)
-        if (!strchr(alias[-1].name, '.') && strcmp(alias[-1].name, alias->name) != 0)
+        if (alias[-1].size == alias->size && !strchr(alias[-1].name, '.') &&
+            strcmp(alias[-1].name, alias->name) != 0)
             deliver_as(job, lifter, extent, alias - 1);
+}
+
+static bool is_wanted(const elf_job *job, const elf_extent *extent)
+{
+    if (extent->kind == EXTENT_PART || extent->kind == EXTENT_COLD_PART)
+        return false;
+    if (!source_is_spare(job->source))
+        return true;
+    for (const elf_symbol *alias = extent->symbol; alias && alias->address == extent->address;
+         alias = alias > job->image.symbols ? alias - 1 : NULL)
+        if (coverage_has(job->source->covered, alias->name))
+            return false;
+    return extent->symbol;
 }
 
 static bool read_batch(void *context, size_t batch)
@@ -66,7 +80,7 @@ static bool read_batch(void *context, size_t batch)
     bool sound = true;
     for (size_t i = batch * BATCH; i < (batch + 1) * BATCH && i < job->image.extent_count; i++) {
         const elf_extent *extent = &job->image.extents[i];
-        if (extent->kind == EXTENT_PART || extent->kind == EXTENT_COLD_PART)
+        if (!is_wanted(job, extent))
             continue;
         lift_function(&lifter, extent);
         if (lifter.record.status != BC_OK) {
@@ -104,7 +118,10 @@ bool read_elf(const input_source *source, bool assembled)
         image_find_extents(&job.image, assembled);
         sound = within_limits(&job);
     }
-    if (sound && source->options->lines)
+    bool wanted = false;
+    for (size_t i = 0; sound && i < job.image.extent_count && !wanted; i++)
+        wanted = is_wanted(&job, &job.image.extents[i]);
+    if (wanted && source->options->lines)
         image_load_lines(&job.image);
     sound = sound && source_each(source->options, (job.image.extent_count + BATCH - 1) / BATCH,
                                  read_batch, &job);

@@ -30,12 +30,12 @@ static row_frame expected_row(const block *expected, bool close_loop)
 }
 
 /* A kill may have cut the last row short. */
-static bool row_matches(const char *row, size_t length, const block *expected, bool close_loop)
+static bool row_matches(const char *row, bool whole, const block *expected, bool close_loop)
 {
     row_frame frame = expected_row(expected, close_loop);
-    size_t start = strlen(frame.start), end = strlen(frame.end);
+    size_t length = strlen(row), start = strlen(frame.start), end = strlen(frame.end);
     bool matches = strncmp(row, frame.start, length < start ? length : start) == 0;
-    if (row[length - 1] == '\n')
+    if (whole)
         matches &= length > end && strcmp(row + length - end, frame.end) == 0;
     free(frame.start);
     free(frame.end);
@@ -49,12 +49,15 @@ static bool keep_finished_rows(FILE *file, const char *path, const block_list *b
     size_t capacity = 0;
     off_t kept = 0;
     bool matches = true;
-    for (ssize_t length; (length = getline(&row, &capacity, file)) > 0; ++*finished) {
-        matches = *finished < blocks->count &&
-                  row_matches(row, length, &blocks->blocks[*finished], close_loop);
-        if (!matches || row[length - 1] != '\n')
+    for (ssize_t length; (length = getline(&row, &capacity, file)) > 0; kept += length) {
+        bool whole = row[length - 1] == '\n';
+        char *text = row + (strncmp(row, "\xef\xbb\xbf", 3) ? 0 : 3);
+        text[strcspn(text, "\r\n")] = '\0';
+        matches = !*text || (*finished < blocks->count &&
+                             row_matches(text, whole, &blocks->blocks[*finished], close_loop));
+        if (!matches || !whole)
             break;
-        kept += length;
+        *finished += *text != '\0';
     }
     free(row);
     if (!matches) {

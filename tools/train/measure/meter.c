@@ -106,7 +106,7 @@ static timing time_patiently(meter *bench, const program *prepared)
 
 char *meter_row_ending(bool is_loop)
 {
-    return text_format(",%s,%s,v1\n", meter_cpu(), is_loop ? "loop" : "unrolled");
+    return text_format(",%s,%s,v1", meter_cpu(), is_loop ? "loop" : "unrolled");
 }
 
 static void finish_row(meter *bench, FILE *out, timing result, bool is_loop)
@@ -116,7 +116,7 @@ static void finish_row(meter *bench, FILE *out, timing result, bool is_loop)
     if (!result.why)
         fprintf(out, "%.1f", 100 * result.cycles);
     char *ending = meter_row_ending(is_loop);
-    fprintf(out, ",%s%s", reason_name(result.why), ending);
+    fprintf(out, ",%s%s\n", reason_name(result.why), ending);
     free(ending);
     if (fflush(out))
         error(EXIT_TROUBLE, errno, "cannot write a row");

@@ -21,7 +21,7 @@ void meter_open(meter *bench);
 /* Writes and flushes one row. `close_loop` is as for program_prepare. */
 void meter_row(meter *bench, FILE *out, const uint8_t *code, size_t size, bool close_loop);
 
-/* A row from its CPU on. The caller frees it. */
+/* A row from its CPU on, with no line ending. The caller frees it. */
 char *meter_row_ending(bool is_loop);
 void meter_close(meter *bench);
 
