@@ -151,10 +151,12 @@ class Watcher final : public AsmPrinterHandler, public Listener
 
     void endInstruction() OVERRIDE_FROM_20
     {
-        if (current && current->isInlineAsm())
+        if (current && current->isInlineAsm()) {
+            const MemoryBuffer *text = parsedText();
             watch_inline_assembly(state, current->getOperand(0).getSymbolName(),
-                                  parsedText().data(),
+                                  text ? text->getBufferStart() : nullptr,
                                   current->getOpcode() == TargetOpcode::INLINEASM_BR);
+        }
         current = nullptr;
     }
 
@@ -201,12 +203,12 @@ class Watcher final : public AsmPrinterHandler, public Listener
         return texts ? texts->getNumBuffers() : 0;
     }
 
-    StringRef parsedText() const
+    const MemoryBuffer *parsedText() const
     {
         if (parsedTexts() == earlierTexts)
-            return {};
+            return nullptr;
         const SourceMgr *texts = printer->OutContext.getInlineSourceManager();
-        return texts->getMemoryBuffer(earlierTexts + 1)->getBuffer();
+        return texts->getMemoryBuffer(earlierTexts + 1);
     }
 
     void describeAssembly(const MCInst &lowered, machine_instruction &instruction) const
@@ -215,9 +217,9 @@ class Watcher final : public AsmPrinterHandler, public Listener
         instruction.assembly = true;
         instruction.branches = description.isBranch();
         instruction.continues = !description.isBarrier();
-        StringRef text = parsedText();
+        const MemoryBuffer *text = parsedText();
         const char *statement = lowered.getLoc().getPointer();
-        if (statement >= text.begin() && statement < text.end())
+        if (text && statement >= text->getBufferStart() && statement < text->getBufferEnd())
             instruction.statement = statement;
     }
 

@@ -5,6 +5,7 @@
 #include "allocate.h"
 #include "branch/profile.h"
 #include "ir.h"
+#include "numbering.h"
 #include "probe.h"
 #include "runtime/runtime.h"
 
@@ -18,13 +19,31 @@ static unsigned attribute_kind(const char *name)
     return LLVMGetEnumAttributeKindForName(name, strlen(name));
 }
 
-/* The loader runs an ifunc's resolver before thread-local storage works. */
-static bool is_resolver(LLVMValueRef function)
+static void note_function(LLVMValueRef value, numbering *numbers, LLVMValueRef **found,
+                          uint32_t *count)
 {
-    for (LLVMUseRef use = LLVMGetFirstUse(function); use; use = LLVMGetNextUse(use))
-        if (LLVMIsAGlobalIFunc(LLVMGetUser(use)))
-            return true;
-    return false;
+    if (!LLVMIsAFunction(value) || number_of(numbers, value) < *count)
+        return;
+    *found = (LLVMValueRef *)with_room((void *)*found, *count, sizeof(LLVMValueRef));
+    (*found)[(*count)++] = value;
+}
+
+/* The loader runs ifuncs' resolvers before thread-local storage works. Numbers them and all that
+ * they call, and returns how many those are. */
+static uint32_t number_early_functions(LLVMModuleRef module, numbering *numbers)
+{
+    LLVMValueRef *found = NULL;
+    uint32_t count = 0;
+    for (LLVMValueRef ifunc = LLVMGetFirstGlobalIFunc(module); ifunc;
+         ifunc = LLVMGetNextGlobalIFunc(ifunc))
+        note_function(LLVMGetGlobalIFuncResolver(ifunc), numbers, &found, &count);
+    for (uint32_t i = 0; i < count; i++)
+        EACH_BLOCK(block, found[i])
+            EACH_INSTRUCTION(instruction, block)
+                if (LLVMIsACallInst(instruction) || LLVMIsAInvokeInst(instruction))
+                    note_function(LLVMGetCalledValue(instruction), numbers, &found, &count);
+    free((void *)found);
+    return count;
 }
 
 static bool can_instrument(LLVMValueRef function)
@@ -36,7 +55,7 @@ static bool can_instrument(LLVMValueRef function)
             return false;
     size_t name_length;
     LLVMGetValueName2(function, &name_length);
-    return name_length && !is_resolver(function);
+    return name_length;
 }
 
 /* The function now writes memory, whatever the optimiser had proved. */
@@ -145,8 +164,10 @@ bool profile_instrument(LLVMModuleRef module)
     FILE *description = allocated(open_memstream(&text, &size));
     fputs(BC_PROFILE_HEADER, description);
     probes shared = start_probes(module);
+    numbering early = {0};
+    uint32_t early_count = number_early_functions(module, &early);
     for (LLVMValueRef function = NULL; (function = next_defined_function(module, function));) {
-        if (!can_instrument(function))
+        if (!can_instrument(function) || number_of(&early, function) < early_count)
             continue;
         site_list sites = sites_of(function);
         describe(description, function, &sites);
@@ -155,6 +176,7 @@ bool profile_instrument(LLVMModuleRef module)
         withdraw_promises(function);
         site_list_free(&sites);
     }
+    numbering_free(&early);
     fputs(BC_PROFILE_FOOTER, description);
     define_attach(&shared, allocated(fclose(description) == 0 ? text : NULL));
     LLVMDisposeBuilder(shared.builder);
