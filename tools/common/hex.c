@@ -226,6 +226,7 @@ static const char *scan(scanner s, uint8_t *code, size_t *size)
         if (problem)
             return problem;
         tokens++;
+        byte_list &= s.at == s.end || (*s.at != ']' && *s.at != '}');
     }
     return NULL;
 }

@@ -21,8 +21,11 @@ typedef struct reader {
     const char *name;
     row row;
     columns columns;
-    size_t section;       /* the first label under the current header */
-    unsigned dotted_line; /* the section's first label like 1.968, or 0 */
+    size_t section; /* the first label under the current header */
+    size_t header_fields;
+    /* Of the section's labels: the line of the first like 1.968, and what others there are. */
+    unsigned grouped_line;
+    bool has_integer, has_fraction;
     bool has_header, seen_data;
     unsigned problems;
 } reader;
@@ -64,13 +67,15 @@ static void finish_section(reader *r)
         r->problems++;
     }
     bool per_100 = unit == UNIT_UNSTATED || unit == UNIT_CYCLES_PER_100;
-    if (per_100 && !small && r->dotted_line) {
-        error_at_line(0, 0, r->name, r->dotted_line,
+    if (r->grouped_line && !r->has_fraction && r->columns.delimiter != ',' &&
+        (r->has_integer ? per_100 : small && unit == UNIT_CYCLES_PER_100)) {
+        error_at_line(0, 0, r->name, r->grouped_line,
                       "the point in this label could be a thousands separator; save the file "
                       "without those");
         r->problems++;
     }
-    r->dotted_line = 0;
+    r->grouped_line = 0;
+    r->has_integer = r->has_fraction = false;
     for (size_t i = 0; per_100 && i < count; i++)
         labels[i].cycles /= 100;
 }
@@ -127,9 +132,27 @@ static bool read_header(reader *r, const char *text, unsigned line)
     finish_section(r);
     r->columns = found;
     r->has_header = true;
+    r->header_fields = r->row.count;
     if (found.label == NO_COLUMN)
         complain(r, line, "no column is named cycles_per_100 or cycles_per_iteration", text);
     return true;
+}
+
+static void note_spelling(reader *r, const char *number, unsigned line)
+{
+    const char *point = strchr(number, '.');
+    bool grouped = point && point - number <= 3 && *number != '0' && strlen(point) == 4;
+    r->grouped_line = r->grouped_line || !grouped ? r->grouped_line : line;
+    r->has_integer |= !point;
+    r->has_fraction |= point && !grouped;
+}
+
+static bool is_split_label(const reader *r)
+{
+    double rest;
+    return r->has_header && r->columns.delimiter == ',' && r->row.count > r->header_fields &&
+           r->columns.label != NO_COLUMN &&
+           field_number(r->row.fields[r->columns.label + 1], &rest);
 }
 
 /* True if the row is a good label. The caller owns `label->code` either way. */
@@ -147,10 +170,13 @@ static bool read_row(reader *r, const char *text, label *label)
             return false;
     }
     r->seen_data = true;
-    if (!r->dotted_line && number && strlen(cost) == 5 && cost[1] == '.' && *cost != '0')
-        r->dotted_line = label->line;
+    if (number)
+        note_spelling(r, cost, label->line);
     if (problem)
         complain(r, label->line, problem, hex);
+    else if (is_split_label(r))
+        complain(r, label->line, "more fields than the header has; is there a comma in the label?",
+                 text);
     else if (!number && !is_missing(cost))
         complain(r, label->line, "the label is not a plain number", cost);
     else if (r->row.count == 1 && block)

@@ -28,7 +28,7 @@ typedef struct annotator {
     FILE *out;
     open_region open[MOST_OPEN_REGIONS];
     size_t open_count, region_count;
-    bool demangled;
+    bool demangled, quoting;
 } annotator;
 
 /* As in the demangled "{lambda(int)#1}". */
@@ -105,12 +105,12 @@ static void put_code(FILE *out, text_span code)
 static void put_statement(annotator *state, text_span line)
 {
     text_span name = demangled_name(line);
-    if (name.size) {
+    state->demangled |= name.size != 0;
+    if (name.size && state->quoting) {
         size_t before = (size_t)(name.start - line.start);
         put_code(state->out, (text_span){line.start, before});
         put_quoted_name(state->out, name);
         line = text_drop(line, before + name.size);
-        state->demangled = true;
     }
     put_code(state->out, line);
 }
@@ -181,34 +181,54 @@ static process_result run_assembler(bool gnu, text_span text)
 }
 
 /* Each compiler writes things that only its own assembler takes, so both are tried. */
-static bool assemble(const input_source *source, text_span text, bool gnu_first)
+static process_result assemble(text_span text, bool gnu_first)
 {
     process_result first = run_assembler(gnu_first, text);
-    process_result second = first.succeeded ? (process_result){0} : run_assembler(!gnu_first, text);
-    const process_result *result = second.succeeded || first.cause ? &second : &first;
-    input_source object = *source;
-    object.data = result->output;
-    object.size = result->output_size;
-    bool sound =
-        result->succeeded ? read_elf(&object, true) : process_report(source, result, "assemble");
-    process_free(&first);
-    process_free(&second);
-    return sound;
+    if (first.succeeded)
+        return first;
+    process_result second = run_assembler(!gnu_first, text);
+    bool second_tells = second.succeeded || first.cause;
+    process_free(second_tells ? &first : &second);
+    return second_tells ? second : first;
 }
 
-static bool read_statements(const input_source *source)
+static bool annotate_and_assemble(annotator *state, process_result *result)
 {
     char *text = NULL;
     size_t size = 0;
-    annotator state = {.source = source,
-                       .style = style_of(source),
-                       .out = allocated(open_memstream(&text, &size))};
-    bool sound = annotate(&state);
-    allocated(fclose(state.out) ? NULL : text);
-    sound = sound && assemble(source, (text_span){text, size}, state.style.from_gcc);
-    if (!sound && state.demangled)
-        source_fail(source, 0, "its C++ names are demangled; give them mangled, or in quotes");
+    state->out = allocated(open_memstream(&text, &size));
+    state->open_count = state->region_count = 0;
+    bool sound = annotate(state);
+    allocated(fclose(state->out) ? NULL : text);
+    *result =
+        sound ? assemble((text_span){text, size}, state->style.from_gcc) : (process_result){0};
     free(text);
+    return sound;
+}
+
+/* What looks like a demangled name may be an expression, so the text is first tried as it is. */
+static bool read_statements(const input_source *source)
+{
+    annotator state = {.source = source, .style = style_of(source)};
+    process_result result;
+    bool sound = annotate_and_assemble(&state, &result);
+    if (sound && !result.succeeded && state.demangled) {
+        process_free(&result);
+        state.quoting = true;
+        sound = annotate_and_assemble(&state, &result);
+    }
+    input_source object = *source;
+    object.data = result.output;
+    object.size = result.output_size;
+    if (sound && result.succeeded) {
+        sound = read_elf(&object, true);
+    } else if (sound) {
+        sound = process_report(source, &result, "assemble");
+        if (state.demangled)
+            source_fail(source, 0,
+                        "if its C++ names are demangled, give them mangled or in quotes");
+    }
+    process_free(&result);
     return sound;
 }
 

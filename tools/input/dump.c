@@ -12,10 +12,12 @@
 
 /* The digits in an address of xxd and `hexdump -C`. */
 enum { DUMP_ADDRESS = 8 };
+enum { LONGEST_INSTRUCTION = 15 };
 
 typedef struct dump_line {
     uint64_t address;
     bool marked;  /* as only a tool would: "0x10:", "10 <f+16>:" or "00000010" */
+    bool tabbed;  /* a tab parts the address from the rest */
     bool grouped; /* bytes may stand in pairs, in order */
     text_span rest;
 } dump_line;
@@ -47,8 +49,12 @@ static bool read_address(text_span text, dump_line *line)
         text = text_drop(text, (size_t)(close + 1 - text.start));
     bool colon = text_starts(text, ":");
     bool padded = digits.size == DUMP_ADDRESS && text_starts(digits, "000") && !prefixed;
-    *line = (dump_line){value_of(digits), prefixed || close || padded, padded && colon,
-                        text_trim(text_drop(text, colon))};
+    text_span rest = text_trim(text_drop(text, colon));
+    *line = (dump_line){.address = value_of(digits),
+                        .marked = prefixed || close || padded,
+                        .tabbed = memchr(text.start, '\t', (size_t)(rest.start - text.start)),
+                        .grouped = padded && colon,
+                        .rest = rest};
     return digits.size && line->rest.size && (colon || (padded && text_starts(text, "  ")));
 }
 
@@ -67,23 +73,68 @@ static text_span take_bytes(dump_line *line)
     return digits;
 }
 
+/* Not a label of interleaved source code, nor a relocation. */
+static bool read_code(text_span text, dump_line *line)
+{
+    if (!read_address(text, line) || text_starts(line->rest, "R_X86_64"))
+        return false;
+    dump_line copy = *line;
+    return line->marked || line->tabbed || take_bytes(&copy).size;
+}
+
+/* objdump heads a function with "ADDRESS <name>:", and gdb with a sentence. */
+static text_span name_in_heading(text_span text)
+{
+    if (!text_ends(text, ":"))
+        return (text_span){0};
+    if (text_take(&text, "Dump of assembler code for function"))
+        return (text_span){text.start, text.size - 1};
+    bool addressed = take_digits(&text).size && text_take(&text, " <") && !text_starts(text, ".");
+    const char *close = addressed ? memrchr(text.start, '>', text.size) : NULL;
+    return (text_span){text.start, close ? (size_t)(close - text.start) : 0};
+}
+
+static bool is_banner(text_span text)
+{
+    return text_starts(text, "Disassembly of section") || text_starts(text, "Dump of assembler") ||
+           (text_contains(text, "file format ") &&
+            (text_contains(text, ":  ") || text_contains(text, ":\t")) &&
+            !strchr("#/;*", *text.start));
+}
+
+static bool is_filler(text_span text)
+{
+    if (name_in_heading(text).size || text_starts(text, "(gdb)") || text_starts(text, "$ ") ||
+        text_starts(text, "End of assembler") || text_starts(text, "In archive") ||
+        text_equals(text, "...") || text_equals(text, "*"))
+        return true;
+    take_digits(&text);
+    return !text.size;
+}
+
+/* Assembly has labels too, and may quote a dump in a comment. So without a banner at its top, all
+ * of a dump must be addressed, in a way that labels are not. */
 bool is_dump(const input_source *source)
 {
-    size_t addressed = 0;
-    size_t plain = 0;
+    size_t count = 0;
+    uint64_t first = 0, last = 0;
+    bool sure = false, rising = true;
     text_lines lines = text_lines_of(source->data, source->size);
     for (text_span text; text_next_line(&lines, &text);) {
         dump_line line;
-        if (!read_address(text, &line))
-            plain += text.size != 0;
-        else if (line.marked || take_bytes(&line).size)
+        if (is_banner(text))
             return true;
-        else
-            addressed++;
-        if (text_starts(text, "Disassembly of section"))
-            return true;
+        if (is_filler(text) || (read_address(text, &line) && text_starts(line.rest, "R_X86_64")))
+            continue;
+        if (!read_code(text, &line))
+            return false;
+        first = count ? first : line.address;
+        rising &= !count++ || line.address > last;
+        last = line.address;
+        sure |= line.marked || take_bytes(&line).size;
     }
-    return addressed > 2 && !plain;
+    return sure || (count > 2 && rising && last - first >= count &&
+                    last - first < count * LONGEST_INSTRUCTION);
 }
 
 /* A direct branch shows its target's address, and perhaps "<name+offset>". */
@@ -107,6 +158,9 @@ static void put_instruction(FILE *out, text_span code, const uint64_t range[2])
 /* Only a line with a label or an instruction is given its number. */
 static bool put_code(FILE *out, dump_line line, const uint64_t range[2])
 {
+    /* A tail call that is not linked yet would seem to fall through. */
+    if (!line.grouped && text_starts(line.rest, "e9 00 00 00 00  "))
+        return fputs("jmp unlinked", out) >= 0;
     text_span bytes = take_bytes(&line);
     if (!bytes.size) {
         fprintf(out, ".L%" PRIx64 ": ", line.address);
@@ -119,17 +173,6 @@ static bool put_code(FILE *out, dump_line line, const uint64_t range[2])
             fprintf(out, "%s0x%.2s", before, bytes.start + i);
     }
     return true;
-}
-
-/* objdump heads a function with "ADDRESS <name>:", and gdb with a sentence. */
-static text_span name_in_heading(text_span text)
-{
-    if (text_take(&text, "Dump of assembler code for function") && text_ends(text, ":"))
-        return (text_span){text.start, text.size - 1};
-    if (take_digits(&text).size && text_take(&text, " <") && text_ends(text, ">:") &&
-        !text_starts(text, "."))
-        return (text_span){text.start, text.size - 2};
-    return (text_span){0};
 }
 
 static int compare_names(const void *left, const void *right)
@@ -160,7 +203,7 @@ bool write_dump(FILE *out, const input_source *source)
     text_lines lines = text_lines_of(source->data, source->size);
     dump_line line;
     for (text_span text; text_next_line(&lines, &text);) {
-        if (read_address(text, &line)) {
+        if (read_code(text, &line)) {
             range[0] = line.address < range[0] ? line.address : range[0];
             range[1] = line.address > range[1] ? line.address : range[1];
         }
@@ -168,14 +211,20 @@ bool write_dump(FILE *out, const input_source *source)
     lines = text_lines_of(source->data, source->size);
     void *names = NULL;
     uint64_t last = 0;
+    bool after_dump_line = false;
     const char *problem = NULL;
     for (text_span text; !problem && text_next_line(&lines, &text); fputc('\n', out)) {
         text_span name = name_in_heading(text);
         if (name.size)
             put_heading(out, name, lines.number, &names);
-        if (name.size || text_starts(text, "Disassembly of section"))
+        if (name.size || is_banner(text))
             last = 0;
-        if (name.size || !read_address(text, &line))
+        if (is_banner(text) && text_contains(text, "file format") && !text_contains(text, "x86-64"))
+            problem = "the code is not x86-64";
+        if (after_dump_line && text_equals(text, "*"))
+            problem = "repeated lines are left out; dump them with -v";
+        after_dump_line = !name.size && read_code(text, &line);
+        if (!after_dump_line)
             continue;
         if (line.address < last)
             problem = "the dump's addresses go backwards; in gdb, use /s in place of /m";

@@ -235,7 +235,8 @@ static int parse_and_run(diff_job *job, int argc, char **argv)
         error(0, 0, "diff needs two inputs, BASE and HEAD");
         return option_trouble("diff");
     }
-    if (!output_spares(job->output, job->rules.settings.model.table))
+    if (!output_spares(job->output, job->rules.settings.model.table) ||
+        !output_spares(job->output, job->paths[BASE]))
         return EXIT_TROUBLE;
     if (!job->format_given)
         job->format = (diff_format)output_extension(job->output, "txt|json|md");

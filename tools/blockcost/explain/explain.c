@@ -165,14 +165,18 @@ static bool explain_hex(request *s, const char *name, const char *text, size_t t
     return hex;
 }
 
-/* Blanks what surrounds the bytes of a C array, as `xxd -i` writes one. */
-static void keep_array(char *text)
+/* Blanks the declaration that starts a C array, and that of its length which `xxd -i` adds. */
+static void blank_declarations(char *text)
 {
-    const char *open = strstr(text, "= {");
-    const char *close = open ? strchr(open, '}') : NULL;
-    for (char *at = text; close && *at; at++)
-        if ((at <= open || at > close) && *at != '\n')
-            *at = ' ';
+    size_t head =
+        strspn(text, " \t\n_[]=0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (text[head] != '{' || !memchr(text, '[', head) || !memchr(text, '=', head))
+        return;
+    for (size_t i = 0; i < head; i++)
+        text[i] = text[i] == '\n' ? '\n' : ' ';
+    char *length = strstr(text, "};\nunsigned int ");
+    if (length)
+        memset(length + 3, ' ', strcspn(length + 3, "\n"));
 }
 
 static bool copy_file(FILE *out, const char *path)
@@ -209,7 +213,7 @@ static void explain_arguments(request *s, char **arguments, int count)
         s->failed = !copy_file(out, path);
     }
     fclose(out);
-    keep_array(allocated(text));
+    blank_declarations(allocated(text));
     bool dump = is_dump(&(input_source){.data = text, .size = size});
     if (!s->failed && (dump || !explain_hex(s, name, text, size))) {
         /* In a file of Intel syntax a semicolon starts a comment, but typed, it parts statements.

@@ -34,7 +34,8 @@ static bool row_matches(const char *row, bool whole, const block *expected, bool
 {
     row_frame frame = expected_row(expected, close_loop);
     size_t length = strlen(row), start = strlen(frame.start), end = strlen(frame.end);
-    bool matches = strncmp(row, frame.start, length < start ? length : start) == 0;
+    bool matches =
+        !strchr(row, '\r') && strncmp(row, frame.start, length < start ? length : start) == 0;
     if (whole)
         matches &= length > end && strcmp(row + length - end, frame.end) == 0;
     free(frame.start);
@@ -52,7 +53,8 @@ static bool keep_finished_rows(FILE *file, const char *path, const block_list *b
     for (ssize_t length; (length = getline(&row, &capacity, file)) > 0; kept += length) {
         bool whole = row[length - 1] == '\n';
         char *text = row + (strncmp(row, "\xef\xbb\xbf", 3) ? 0 : 3);
-        text[strcspn(text, "\r\n")] = '\0';
+        char *end = row + length - whole;
+        *(end > text && end[-1] == '\r' ? end - 1 : end) = '\0';
         matches = !*text || (*finished < blocks->count &&
                              row_matches(text, whole, &blocks->blocks[*finished], close_loop));
         if (!matches || !whole)

@@ -3,6 +3,7 @@
 
 #include "common/command.h"
 #include "common/options.h"
+#include "common/output.h"
 #include "train/measure/job.h"
 
 #include <error.h>
@@ -77,5 +78,7 @@ int measure_command(int argc, char **argv)
         error(0, 0, "measure needs one file of hex blocks, or - for standard input");
         return option_trouble("measure");
     }
+    if (!output_spares(output, argv[optind]))
+        return EXIT_TROUBLE;
     return measure_file(argv[optind], close_loop, output);
 }
