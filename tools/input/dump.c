@@ -16,7 +16,7 @@ enum { LONGEST_INSTRUCTION = 15 };
 
 typedef struct dump_line {
     uint64_t address;
-    bool marked;  /* as only a tool would: "0x10:", "10 <f+16>:" or "00000010" */
+    bool marked;  /* as only a tool would: "0x10:", "10 <f+16>:" or "00000010:" */
     bool tabbed;  /* a tab parts the address from the rest */
     bool grouped; /* bytes may stand in pairs, in order */
     text_span rest;
@@ -51,7 +51,7 @@ static bool read_address(text_span text, dump_line *line)
     bool padded = digits.size == DUMP_ADDRESS && text_starts(digits, "000") && !prefixed;
     text_span rest = text_trim(text_drop(text, colon));
     *line = (dump_line){.address = value_of(digits),
-                        .marked = prefixed || close || padded,
+                        .marked = prefixed || close || (padded && colon),
                         .tabbed = memchr(text.start, '\t', (size_t)(rest.start - text.start)),
                         .grouped = padded && colon,
                         .rest = rest};
