@@ -53,6 +53,9 @@ static input_kind kind_of_file(const FTSENT *entry)
     if (size < 0)
         return matches("*.y?(a)ml*", name) ? KIND_REMARKS : KIND_OBJECT;
     input_kind kind = kind_of(start, (size_t)size);
+    /* A file with no functions has no remarks. */
+    if (kind == KIND_EMPTY && matches("*.opt.yaml", name))
+        return KIND_EMPTY;
     return kind == KIND_ASSEMBLY || kind == KIND_BASELINE || kind == KIND_EMPTY ? KIND_FOREIGN
                                                                                 : kind;
 }
@@ -69,7 +72,7 @@ static void note_file(found_files *found, const FTSENT *entry)
     found->files[found->count++] =
         (found_file){allocated(strdup(entry->fts_path)), kind,
                      (double)time.tv_sec + (double)time.tv_nsec * 1e-9, bitcode, false};
-    found->best = kind < found->best ? kind : found->best;
+    found->best = kind < found->best && kind != KIND_EMPTY ? kind : found->best;
 }
 
 static bool walk(const char *path, found_files *found)
