@@ -9,19 +9,16 @@
 
 enum { BC_GROUP_BYTES = 2048, BC_DECODE_LANES = 4 };
 
-typedef struct bc_found_leaf {
-    uint32_t leaf;
-    uint16_t offset, entry;
-} bc_found_leaf;
-
 typedef struct bc_decode_group {
     uint8_t bytes[BC_GROUP_BYTES + BC_PADDING];
     uint16_t starts[BC_GROUP + 1]; /* of each block, and the end of the last */
-    /* A lane's leaves start at the index of its first byte, so they cannot reach the next lane's.
-     */
-    bc_found_leaf found[BC_GROUP_BYTES + BC_DECODE_LANES];
     /* For a byte at which an instruction ends: one more than that instruction's index. */
     uint16_t ends[BC_GROUP_BYTES + BC_PADDING];
+    uint32_t leaves[BC_PIECE][BC_DECODE_LANES]; /* for each step */
+    struct bc_found_entry {
+        bc_choice roles;
+        uint32_t entry, start;
+    } found[BC_PIECE];
 } bc_decode_group;
 
 /* Copies the blocks end to end, with padding after them. One that does not fit is left empty. Those
@@ -50,44 +47,45 @@ static inline void bc_gather_group(bc_decode_group *group, const bc_block_bytes 
     group->starts[count] = (uint16_t)used;
 }
 
-/* A lane stops at the first instruction that the cache lacks, or that would pass the lane's end. */
+/* Each lane walks from its start to the next lane's. It stays at the first instruction that the
+ * cache lacks. */
 static inline void bc_find_leaves(const bc_cache *cache, bc_decode_group *group,
-                                  const size_t firsts[BC_DECODE_LANES + 1])
+                                  const size_t starts[BC_DECODE_LANES + 1])
 {
     size_t at[BC_DECODE_LANES];
-    for (size_t lane = 0; lane < BC_DECODE_LANES; lane++)
-        at[lane] = group->starts[firsts[lane]];
-    for (size_t step = 0, moved = 1; moved; step++) {
-        moved = 0;
+    memcpy(at, starts, sizeof at);
+    for (size_t step = 0, sum = 0, before = 1; sum != before && step < BC_PIECE; step++) {
+        before = sum;
+        sum = 0;
 #pragma GCC unroll 4
         for (size_t lane = 0; lane < BC_DECODE_LANES; lane++) {
             uint32_t leaf = bc_find_leaf(cache, group->bytes + at[lane]);
-            size_t next = at[lane] + bc_leaf_length(leaf),
-                   index = group->starts[firsts[lane]] + step;
-            if (next == at[lane] || next > group->starts[firsts[lane + 1]])
-                continue;
-            group->found[index] = (bc_found_leaf){leaf, (uint16_t)at[lane], 0};
-            group->ends[next] = (uint16_t)(index + 1);
-            at[lane] = next;
-            moved = 1;
+            group->leaves[step][lane] = leaf;
+            __builtin_prefetch(&cache->entries[leaf >> BC_ENTRY_SHIFT].layout);
+            size_t next = at[lane] + bc_leaf_length(leaf);
+            sum += at[lane] = next < starts[lane + 1] ? next : starts[lane + 1];
         }
     }
 }
 
-/* Two short loops overlap their cache misses better than one long one. Returns false if one of the
- * leaves is no instruction after all. */
-static inline bool bc_complete_leaves(bc_cache *cache, bc_decode_group *group, size_t first,
-                                      size_t end, bc_instruction *out)
+/* Adds a lane's entries after the `used` ones, as far as the cache has them. Returns how many there
+ * are then. */
+static inline size_t bc_find_entries(const bc_cache *cache, bc_decode_group *group, size_t lane,
+                                     const size_t starts[BC_DECODE_LANES + 1], size_t used)
 {
-    for (bc_found_leaf *found = group->found + first; found < group->found + end; found++) {
-        found->entry = (uint16_t)bc_choose_variant(cache, found->leaf);
-        __builtin_prefetch(&cache->entries[found->entry]);
+    size_t at = starts[lane], end = starts[lane + 1];
+    for (const uint32_t *next = &group->leaves[0][lane]; used < BC_PIECE; next += BC_DECODE_LANES) {
+        uint32_t leaf = *next;
+        size_t index = bc_choose_variant(cache, leaf);
+        if (at + bc_leaf_length(leaf) > end || !index)
+            break;
+        const bc_entry *entry = &cache->entries[index];
+        __builtin_prefetch(entry);
+        group->found[used] = (struct bc_found_entry){bc_choose_roles(cache, entry, leaf),
+                                                     (uint32_t)index, (uint32_t)at};
+        group->ends[at += bc_leaf_length(leaf)] = (uint16_t)++used;
     }
-    for (const bc_found_leaf *found = group->found + first; found < group->found + end; found++)
-        if (bc_decode_as_entry(cache, found->entry, found->leaf, group->bytes + found->offset,
-                               bc_leaf_length(found->leaf), out++) != BC_OK)
-            return false;
-    return true;
+    return used;
 }
 
 /* bc_kernel's `decode_group`. */
@@ -99,27 +97,32 @@ static inline void bc_decode_side_by_side(bc_cache *cache, const bc_block_bytes 
     bc_gather_group(&group, blocks, count);
     /* Each lane's first block. They get about as many bytes each. */
     size_t firsts[BC_DECODE_LANES + 1] = {[BC_DECODE_LANES] = count};
-    for (size_t lane = 1; lane < BC_DECODE_LANES; lane++)
+    size_t starts[BC_DECODE_LANES + 1] = {[BC_DECODE_LANES] = group.starts[count]};
+    for (size_t lane = 1; lane < BC_DECODE_LANES; lane++) {
         for (size_t i = 0; i < count; i++)
             firsts[lane] += (size_t)group.starts[i] * BC_DECODE_LANES < group.starts[count] * lane;
-    bc_find_leaves(cache, &group, firsts);
+        starts[lane] = group.starts[firsts[lane]];
+    }
+    bc_find_leaves(cache, &group, starts);
     size_t used = 0;
     for (size_t lane = 0; lane < BC_DECODE_LANES; lane++) {
-        size_t block = firsts[lane], first = group.starts[block], end = first;
+        size_t first = used, block = firsts[lane];
+        used = bc_find_entries(cache, &group, lane, starts, used);
+        /* After a block that ends inside an instruction, the lane is out of step. */
         for (; block < firsts[lane + 1]; block++) {
-            size_t last = group.starts[block + 1];
-            size_t next = last == group.starts[block] ? end : group.ends[last];
-            if ((!next && last != group.starts[block]) || used + next - first > BC_PIECE)
+            size_t end = group.starts[block + 1];
+            size_t next = end == group.starts[block] ? first : group.ends[end];
+            if (next < first + (end != group.starts[block]))
                 break;
-            decoded[block] = (bc_decoded_block){out + used + end - first, next - end};
-            end = next;
+            decoded[block] = (bc_decoded_block){out + first, next - first};
+            first = next;
         }
-        if (!bc_complete_leaves(cache, &group, first, end, out + used))
-            block = firsts[lane];
         for (; block < firsts[lane + 1]; block++)
             decoded[block] = (bc_decoded_block){out, 0};
-        used += end - first;
     }
+    for (const struct bc_found_entry *found = group.found; found < group.found + used; found++)
+        bc_complete(cache, &cache->entries[found->entry], found->roles, group.bytes + found->start,
+                    out++);
 }
 
 #endif

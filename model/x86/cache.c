@@ -18,9 +18,31 @@ static uint8_t specials_among(unsigned registers)
            (third == BC_RSP) * BC_THIRD_IS_RSP;
 }
 
+/* REX prefixes that differ only in their register bits share their nodes. */
+static void plant_roots(bc_cache *cache)
+{
+    enum { REX = 0x40, REX_R = 4, REX_B = 1, HIGH_BIT = 8 << BC_REGISTERS_SHIFT };
+    static const uint8_t others[] = {0x0f, 0x66, 0xc4, 0xc5, 0xf2, 0xf3};
+    for (unsigned byte = 0; byte < BC_NODE; byte++) {
+        bc_root *root = &cache->roots[byte];
+        bool rex = (byte & 0xf0) == REX;
+        if (rex && byte & (REX_R | REX_B)) {
+            *root = cache->roots[byte & ~(REX_R | REX_B)];
+            root->registers = (byte & REX_R ? HIGH_BIT << BC_FIELD_REG * BC_FIELD_BITS : 0) |
+                              (byte & REX_B ? HIGH_BIT << BC_FIELD_RM * BC_FIELD_BITS : 0);
+            continue;
+        }
+        bool prefix = rex || memchr(others, (int)byte, sizeof others);
+        *root = (bc_root){.first_link = (uint32_t)cache->link_count,
+                          .shift = prefix ? 0 : CHAR_BIT,
+                          .bytes = prefix ? 3 : 2};
+        cache->link_count += prefix ? BC_NODE * BC_NODE : BC_NODE;
+    }
+}
+
 bc_cache *bc_cache_new(bc_describe_core *describe, void *context)
 {
-    /* Mapped, so that only what is touched costs anything. That is usually two huge pages, which
+    /* Mapped, so that only what is touched costs anything. That is usually three huge pages, which
      * spare the walks through the trie their TLB misses. */
     char *mapping = mmap(NULL, MAPPED, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping == MAP_FAILED)
@@ -30,12 +52,13 @@ bc_cache *bc_cache_new(bc_describe_core *describe, void *context)
     cache->mapping = mapping;
     cache->describe = describe;
     cache->context = context;
-    cache->link_count = BC_FIRST_NODE;
+    plant_roots(cache);
     cache->entry_count = cache->role_count = 1;
-    for (unsigned row = BC_LOW_INDEX; row < BC_SIB_ROWS; row++)
-        bc_fill_sib_row(cache->sib_parts[row], row);
+    for (unsigned byte = 0; byte < BC_NODE; byte++)
+        for (int high_index = 0; high_index < 2; high_index++)
+            cache->sib_parts[byte][high_index] = bc_split_sib(byte, high_index);
     for (unsigned registers = 0; registers < BC_REGISTER_CHOICES; registers++)
-        cache->specials[registers] = specials_among(registers);
+        cache->choices[registers] = bc_make_choice(registers, specials_among(registers));
     pthread_mutex_init(&cache->lock, NULL);
     return cache;
 }
@@ -76,7 +99,7 @@ static uint16_t find_role(bc_cache *cache, bc_role role)
         for (unsigned number = 0; number < (role.first_slot < BC_SLOT_MASK ? 16U : 8U); number++)
             cache->roles[index * BC_REGISTERS + number] = bc_play_role(role, number);
     }
-    return (uint16_t)(index * BC_REGISTERS);
+    return (uint16_t)(index * BC_REGISTERS * BC_UNITS_PER_ROW);
 }
 
 /* Adds the entry for all registers, or for those that are `special` in one way. Returns the link to
@@ -89,21 +112,19 @@ static uint32_t add_entry(bc_cache *cache, bc_decoded decoded, const uint8_t *co
     bc_entry *entry = &cache->entries[cache->entry_count];
     if (!make_entry(cache, &decoded, code, entry))
         return 0;
-    entry->unused = fields.unused;
-    entry->specials = fields.specials;
+    entry->heeded = bc_make_choice(fields.unused, fields.specials);
     entry->variants[0] = (uint16_t)cache->entry_count;
     for (unsigned field = 0; field < BC_REGISTER_FIELDS; field++)
         if (fields.registers[field])
-            entry->roles[field] =
+            entry->roles.rows[field] =
                 find_role(cache, bc_take_role(&entry->instruction, *fields.registers[field]));
-    return (uint32_t)cache->entry_count++ << BC_ENTRY_SHIFT |
-           (uint32_t)entry->instruction.length << 1 | 1;
+    return (uint32_t)cache->entry_count++ << BC_ENTRY_SHIFT | entry->instruction.length;
 }
 
 static uint32_t add_node(bc_cache *cache)
 {
     cache->link_count += BC_NODE;
-    return (uint32_t)(cache->link_count / BC_NODE - 1) << BC_ENTRY_SHIFT;
+    return (uint32_t)(cache->link_count / BC_NODE - 1) << BC_ENTRY_SHIFT | BC_TO_NODE;
 }
 
 typedef struct trie_key {
@@ -112,31 +133,46 @@ typedef struct trie_key {
     const uint8_t *bytes;
 } trie_key;
 
-/* Sets a node's link for each value of the key's byte at `offset`. Past the key, any will do. */
-static void set_links(bc_cache *cache, size_t node, trie_key key, size_t offset, uint32_t link)
+/* The bits of the key's byte at `offset` that may have any value. Past the key, all may. */
+static unsigned open_bits(trie_key key, size_t offset)
+{
+    return offset < key.fields->key_length ? key.fields->open_bits[offset] : BC_NODE - 1;
+}
+
+/* Sets the link for each choice of registers in the key's bytes from `offset` to `end`. `index`
+ * is what the bytes before them add to `first`. */
+static void set_links(bc_cache *cache, trie_key key, size_t offset, size_t end, size_t first,
+                      size_t index, uint32_t link)
 {
     bool inside = offset < key.fields->key_length;
-    unsigned open = inside ? key.fields->open_bits[offset] : BC_NODE - 1;
+    unsigned open = open_bits(key, offset);
     unsigned bits = 0;
     do {
         unsigned byte = (key.bytes[offset] & ~open) | bits;
-        if (!inside || bc_names_other_registers(key.decoded, key.fields, offset, byte))
-            atomic_store_explicit(&cache->links[node + byte],
-                                  link |
-                                      (inside ? bc_registers_in_byte(key.fields, offset, byte) : 0)
-                                          << BC_REGISTERS_SHIFT,
+        if (inside && !bc_names_other_registers(key.decoded, key.fields, offset, byte))
+            continue;
+        uint32_t with_registers =
+            link | (inside ? bc_registers_in_byte(key.fields, offset, byte) : 0)
+                       << BC_REGISTERS_SHIFT;
+        if (offset + 1 < end)
+            set_links(cache, key, offset + 1, end, first, (index + byte) * BC_NODE, with_registers);
+        else
+            atomic_store_explicit(&cache->links[first + index + byte], with_registers,
                                   memory_order_release);
     } while ((bits = (bits - open) & open));
 }
 
+/* A root has the register bits of a REX prefix, but not those of an opcode. */
 static void set_root_links(bc_cache *cache, trie_key key, uint32_t link)
 {
-    unsigned open = key.fields->open_bits[0];
+    unsigned open = open_bits(key, 0);
     unsigned bits = 0;
     do {
         unsigned byte = (key.bytes[0] & ~open) | bits;
-        set_links(cache, BC_ROOT + byte * BC_NODE, key, 1,
-                  link | bc_registers_in_byte(key.fields, 0, byte) << BC_REGISTERS_SHIFT);
+        const bc_root *root = &cache->roots[byte];
+        if (!root->registers)
+            set_links(cache, key, 1, root->bytes, root->first_link, 0,
+                      link | bc_registers_in_byte(key.fields, 0, byte) << BC_REGISTERS_SHIFT);
     } while ((bits = (bits - open) & open));
 }
 
@@ -144,18 +180,19 @@ static void set_root_links(bc_cache *cache, trie_key key, uint32_t link)
 static void add_key(bc_cache *cache, trie_key key, uint32_t leaf)
 {
     size_t length = key.fields->key_length;
-    if (length <= 2) {
+    size_t offset = cache->roots[key.bytes[0]].bytes;
+    if (length <= offset) {
         set_root_links(cache, key, leaf);
         return;
     }
-    uint32_t link = bc_link(cache, BC_ROOT + key.bytes[0] * BC_NODE + key.bytes[1]);
-    if (!link)
+    uint32_t link = bc_first_link(cache, key.bytes);
+    if (!(link >> BC_ENTRY_SHIFT))
         set_root_links(cache, key, link = add_node(cache));
-    for (size_t offset = 2; offset < length && !(link & 1); offset++) {
+    for (; offset < length && link & BC_TO_NODE; offset++) {
         size_t node = bc_node_of(link);
         link = bc_link(cache, node + key.bytes[offset]);
         if (!link)
-            set_links(cache, node, key, offset,
+            set_links(cache, key, offset, offset + 1, node, 0,
                       link = offset + 1 == length ? leaf : add_node(cache));
     }
 }
@@ -175,26 +212,27 @@ static void remember(bc_cache *cache, const bc_decoded *decoded, const uint8_t *
     unsigned registers = 0;
     for (size_t i = 0; i < fields.key_length; i++)
         registers |= bc_registers_in_byte(&fields, i, code[i]);
-    unsigned special = cache->specials[registers] & fields.specials;
-    if (!fields.key_length || registers & fields.unused || special & BC_THIRD_IS_RSP ||
-        !has_room(cache))
+    unsigned special =
+        bc_variant_for(cache->choices[registers], bc_make_choice(fields.unused, fields.specials));
+    if (!fields.key_length || special == BC_VARIANTS || !has_room(cache))
         return;
     uint32_t leaf = bc_find_leaf(cache, code);
-    if (!(leaf & 1) && (leaf = add_entry(cache, *decoded, code, 0)))
+    if (!bc_leaf_length(leaf) && (leaf = add_entry(cache, *decoded, code, 0)))
         add_key(cache, (trie_key){decoded, &fields, code}, leaf);
-    _Atomic uint16_t *variant =
-        &cache->entries[leaf >> BC_ENTRY_SHIFT].variants[bc_variant_for(special)];
+    _Atomic uint16_t *variant = &cache->entries[leaf >> BC_ENTRY_SHIFT].variants[special];
     if (leaf && !*variant)
         *variant = add_entry(cache, *decoded, code, special) >> BC_ENTRY_SHIFT;
 }
 
+static uint8_t size_of(bc_constant_field field)
+{
+    return field.left ? sizeof(uint64_t) - field.left / CHAR_BIT : 0;
+}
+
 static bc_fields fields_of(const bc_layout *layout)
 {
-    return (bc_fields){
-        .displacement_offset = layout->displacement_offset,
-        .displacement_size = layout->displacement_scale ? 4 - layout->displacement_shift / 8 : 0,
-        .immediate_offset = layout->immediate_offset,
-        .immediate_size = layout->immediate_scale ? 4 - layout->immediate_shift / 8 : 0};
+    return (bc_fields){layout->displacement.offset, size_of(layout->displacement),
+                       layout->immediate.offset, size_of(layout->immediate)};
 }
 
 bc_status bc_decode_slowly(bc_cache *cache, const uint8_t *code, size_t size, bc_instruction *out,
@@ -218,7 +256,7 @@ bc_status bc_decode_slowly(bc_cache *cache, const uint8_t *code, size_t size, bc
             return BC_ERROR_LIMIT;
     }
     const bc_entry *entry = index ? &cache->entries[index] : &own;
-    bc_complete(cache, entry, bc_leaf_registers(leaf), code, out);
+    bc_complete(cache, entry, bc_choose_roles(cache, entry, leaf), code, out);
     if (fields)
         *fields = fields_of(&entry->layout);
     return BC_OK;

@@ -12,23 +12,31 @@
 #include <stdatomic.h>
 #include <string.h>
 
-/* The root is indexed by two bytes and the other nodes by one. From the top, a link holds the
- * number of a node or an entry, the register bits in the byte that it is for, and for an entry its
- * length and a 1. An unfilled link is 0, and so leads to the empty node before the root. When the
- * cache is full, further forms go through Zydis each time. */
+/* A link holds, from the bottom, an instruction's length, the register bits in the byte that it is
+ * for, the number of an entry or a node, and a bit that is set for a node. An unfilled link is 0.
+ * When the cache is full, further forms go through Zydis each time. */
 enum {
-    BC_NODE = 256,
-    BC_ROOT = BC_NODE,
-    BC_FIRST_NODE = BC_ROOT + (1 << 16),
+    BC_NODE = 256, /* links */
     BC_LINKS = 1 << 22,
     BC_ENTRIES = 1 << 15,
-    BC_REGISTERS_SHIFT = 5,
+    BC_REGISTERS_SHIFT = 4,
     BC_REGISTERS_MASK = (BC_REGISTER_CHOICES - 1) << BC_REGISTERS_SHIFT,
-    BC_ENTRY_SHIFT = 17,
+    BC_ENTRY_SHIFT = 16,
     BC_ROLES = 1 << 8,
     BC_HUGE_PAGE = 2 << 20,
     BC_PADDING = 24 /* bytes that may be read from an instruction's start */
 };
+
+#define BC_TO_NODE (1U << 31)
+
+/* Where the trie starts for a first byte. After a common prefix, the next two bytes index a run of
+ * nodes together, so that most instructions need only one link. */
+typedef struct bc_root {
+    uint32_t first_link;
+    uint16_t registers; /* those in a REX prefix, placed as in a link */
+    uint8_t shift;      /* drops the third byte, if it is not used */
+    uint8_t bytes;      /* how many lead to the link */
+} bc_root;
 
 /* Entry 0 and role 0 stay all zeros. */
 typedef struct bc_cache {
@@ -36,8 +44,9 @@ typedef struct bc_cache {
     void *context, *mapping;
     pthread_mutex_t lock; /* held to fill the cache, and so during `describe` */
     size_t link_count, entry_count, role_count;
-    uint8_t specials[BC_REGISTER_CHOICES];
-    bc_sib_parts sib_parts[BC_SIB_ROWS][256];
+    bc_root roots[256];
+    bc_choice choices[BC_REGISTER_CHOICES];
+    bc_sib_parts sib_parts[256][2];
     uint32_t role_keys[BC_ROLES];
     /* For each role and register, the bits to add to an entry's instruction. */
     _Alignas(64) bc_instruction roles[BC_ROLES * BC_REGISTERS];
@@ -71,97 +80,117 @@ static inline uint32_t bc_link(const bc_cache *cache, size_t index)
 
 static inline size_t bc_node_of(uint32_t link)
 {
-    return (size_t)(link >> BC_ENTRY_SHIFT) * BC_NODE;
+    return (size_t)((link & ~BC_TO_NODE) >> BC_ENTRY_SHIFT) * BC_NODE;
 }
 
-/* Stays at a leaf, with no branch. */
-static inline uint32_t bc_follow(const bc_cache *cache, uint32_t link, uint8_t byte)
+static inline uint32_t bc_first_link(const bc_cache *cache, const uint8_t *code)
 {
-    uint32_t leaf = -(link & 1);
-    return (link & (leaf | BC_REGISTERS_MASK)) |
-           bc_link(cache, (uint32_t)(bc_node_of(link) + byte) & ~leaf);
+    const bc_root *root = &cache->roots[code[0]];
+    uint32_t next = (uint32_t)code[1] << CHAR_BIT | code[2];
+    return root->registers | bc_link(cache, root->first_link + (next >> root->shift));
 }
 
 /* The leaf comes with all the register bits on its way. Its entry and length are 0 if there is
- * none.
- */
+ * none. */
 static inline uint32_t bc_find_leaf(const bc_cache *cache, const uint8_t *code)
 {
-    /* Whether a third byte counts is a coin toss in real code. */
-    uint32_t link = bc_link(cache, BC_ROOT + ((size_t)code[0] << 8 | code[1]));
-    link = bc_follow(cache, link, code[2]);
-    for (code += 3; !(link & 1) && bc_node_of(link); code++)
-        link = (link & BC_REGISTERS_MASK) | bc_link(cache, bc_node_of(link) + *code);
+    uint32_t link = bc_first_link(cache, code);
+    if (__builtin_expect(link & BC_TO_NODE, 0))
+        for (code += cache->roots[code[0]].bytes; link & BC_TO_NODE; code++)
+            link = (link & BC_REGISTERS_MASK) | bc_link(cache, bc_node_of(link) + *code);
     return link;
 }
 
 static inline uint32_t bc_leaf_length(uint32_t leaf)
 {
-    return leaf >> 1 & 15;
+    return leaf % (1 << BC_REGISTERS_SHIFT);
 }
 
-static inline unsigned bc_leaf_registers(uint32_t leaf)
+static inline bc_choice bc_leaf_choice(const bc_cache *cache, uint32_t leaf)
 {
-    return (leaf & BC_REGISTERS_MASK) >> BC_REGISTERS_SHIFT;
-}
-
-static inline int32_t bc_read_field(const uint8_t *at, unsigned shift)
-{
-    uint32_t bits;
-    memcpy(&bits, at, sizeof bits);
-    return (int32_t)(bits << shift) >> shift;
+    return cache->choices[(leaf & BC_REGISTERS_MASK) >> BC_REGISTERS_SHIFT];
 }
 
 /* The index of the entry for a leaf's own registers, or 0. */
 static inline size_t bc_choose_variant(const bc_cache *cache, uint32_t leaf)
 {
     const bc_entry *entry = &cache->entries[leaf >> BC_ENTRY_SHIFT];
-    unsigned registers = bc_leaf_registers(leaf);
-    if (__builtin_expect(registers & entry->unused, 0))
-        return 0;
-    return atomic_load_explicit(
-        &entry->variants[bc_variant_for(cache->specials[registers] & entry->specials)],
-        memory_order_acquire);
+    unsigned variant = bc_variant_for(bc_leaf_choice(cache, leaf), entry->heeded);
+    return variant == BC_VARIANTS
+               ? 0
+               : atomic_load_explicit(&entry->variants[variant], memory_order_acquire);
 }
 
-static inline void bc_complete(const bc_cache *cache, const bc_entry *entry, unsigned registers,
+static inline int32_t bc_read_constant(const uint8_t *code, const bc_constant_field *field)
+{
+    uint32_t bits;
+    memcpy(&bits, code + field->offset, sizeof bits);
+    return (int32_t)((int64_t)((uint64_t)bits << field->left) >> field->right);
+}
+
+/* The rows of the roles that a leaf's registers play in an entry. */
+static inline bc_choice bc_choose_roles(const bc_cache *cache, const bc_entry *entry, uint32_t leaf)
+{
+    return (bc_choice){.bits = entry->roles.bits + bc_leaf_choice(cache, leaf).bits};
+}
+
+static inline void bc_complete(const bc_cache *cache, const bc_entry *entry, bc_choice roles,
                                const uint8_t *code, bc_instruction *out)
 {
-    _Static_assert(offsetof(bc_instruction, base) == 28, "it starts lane 7");
-    typedef uint32_t half __attribute__((vector_size(32), may_alias, aligned(8)));
-    const bc_layout *layout = &entry->layout;
+    typedef uint64_t half __attribute__((vector_size(32), may_alias, aligned(8)));
+    _Static_assert(offsetof(bc_instruction, displacement) == 8 &&
+                       offsetof(bc_instruction, flags) == 24 &&
+                       offsetof(bc_instruction, base) == 24 + offsetof(bc_sib_parts, base),
+                   "the constants are lane 1, and a SIB byte's parts lane 3");
     half low = ((const half *)entry)[0], high = ((const half *)entry)[1];
 #pragma GCC unroll 3
     for (size_t i = 0; i < BC_REGISTER_FIELDS; i++) {
         const half *role =
-            (const half *)&cache->roles[entry->roles[i] + bc_register_in(registers, i)];
+            (const half *)((const char *)cache->roles + (size_t)roles.rows[i] * BC_ROW_UNIT);
         low |= role[0];
         high |= role[1];
     }
-    uint32_t parts;
-    memcpy(&parts, &cache->sib_parts[layout->sib_row][code[layout->sib_offset]], sizeof parts);
-    int32_t displacement =
-        bc_read_field(code + layout->displacement_offset, layout->displacement_shift) *
-            layout->displacement_scale +
-        layout->implied_displacement;
-    int32_t immediate = bc_read_field(code + layout->immediate_offset, layout->immediate_shift) *
-                            layout->immediate_scale +
-                        layout->implied_immediate;
-    ((half *)out)[0] = low | (half){0, 0, 0, 0, 0, 0, 0, parts & layout->sib_mask};
+    const bc_layout *layout = &entry->layout;
+    uint64_t constants = (uint32_t)bc_read_constant(code, &layout->displacement) |
+                         (uint64_t)bc_read_constant(code, &layout->immediate) << 32;
+    uint64_t parts =
+        cache->sib_parts[code[layout->sib_offset]][layout->high_index].bits & layout->sib_mask.bits;
+    ((half *)out)[0] = low | (half){0, constants, 0, parts};
     ((half *)out)[1] = high;
-    out->flags = entry->instruction.flags | (parts >> 24 & layout->if_indexed);
-    out->displacement = displacement;
-    out->immediate = immediate;
 }
 
-/* Decodes the instruction that led to `leaf`, given what bc_choose_variant makes of that. */
-static inline bc_status bc_decode_as_entry(bc_cache *cache, size_t index, uint32_t leaf,
-                                           const uint8_t *code, size_t size, bc_instruction *out)
+/* Decodes the instruction that led to `leaf`. */
+static inline bc_status bc_decode_leaf(bc_cache *cache, uint32_t leaf, const uint8_t *code,
+                                       size_t size, bc_instruction *out)
 {
+    size_t index = bc_choose_variant(cache, leaf);
     if (__builtin_expect(!index, 0))
         return bc_decode_slowly(cache, code, size, out, NULL);
-    bc_complete(cache, &cache->entries[index], bc_leaf_registers(leaf), code, out);
+    const bc_entry *entry = &cache->entries[index];
+    bc_complete(cache, entry, bc_choose_roles(cache, entry, leaf), code, out);
     return BC_OK;
+}
+
+/* Decodes from `*at` until that reaches `stop`, or `*out` reaches `full`, and moves both on.
+ * BC_PADDING bytes after `stop` must be readable. The last instruction may pass `end`. */
+static inline bc_status bc_decode_until(bc_cache *cache, const uint8_t **at, const uint8_t *stop,
+                                        const uint8_t *end, bc_instruction **out,
+                                        const bc_instruction *full)
+{
+    const uint8_t *code = *at;
+    bc_instruction *next = *out;
+    bc_status status = BC_OK;
+    for (; code < stop && next < full; next++) {
+        uint32_t leaf = bc_find_leaf(cache, code);
+        if ((status = bc_decode_leaf(cache, leaf, code, (size_t)(end - code), next)) != BC_OK)
+            break;
+        /* The leaf has the length sooner than the entry does. */
+        code +=
+            __builtin_expect(bc_leaf_length(leaf) != 0, 1) ? bc_leaf_length(leaf) : next->length;
+    }
+    *at = code;
+    *out = next;
+    return status;
 }
 
 /* Decodes until the code or the room ends, and moves `*code` and `*size` past what it took. */
@@ -170,34 +199,25 @@ static inline bc_status bc_decode_some(bc_cache *cache, const uint8_t **code, si
 {
     /* Fields are read without bounds checks, so the code's end is read from a padded copy. */
     enum { TAIL = 256 };
-    uint8_t tail[TAIL + BC_PADDING];
-    const uint8_t *at = *code;
-    size_t left = *size;
-    size_t copy_below = TAIL;
-    size_t done = 0;
+    const uint8_t *end = *code + *size;
+    bc_instruction *next = out;
     bc_status status = BC_OK;
-    for (; left && done < capacity; done++) {
-        if (left <= copy_below) {
-            at = memcpy(tail, at, left);
-            memset(tail + left, 0, BC_PADDING);
-            copy_below = 0;
-        }
-        uint32_t leaf = bc_find_leaf(cache, at);
-        if ((status = bc_decode_as_entry(cache, bc_choose_variant(cache, leaf), leaf, at, left,
-                                         &out[done])) != BC_OK)
-            break;
-        /* The leaf has the length sooner than the entry does. */
-        size_t length = __builtin_expect(leaf & 1, 1) ? bc_leaf_length(leaf) : out[done].length;
-        if (__builtin_expect(length > left, 0)) {
+    if (__builtin_expect(*size > TAIL, 0))
+        status = bc_decode_until(cache, code, end - TAIL, end, &next, out + capacity);
+    size_t left = (size_t)(end - *code);
+    if (__builtin_expect(left <= TAIL, 1)) {
+        uint8_t tail[TAIL + BC_PADDING];
+        const uint8_t *at = memcpy(tail, *code, left);
+        memset(tail + left, 0, BC_PADDING);
+        status = bc_decode_until(cache, &at, tail + left, tail + left, &next, out + capacity);
+        if (__builtin_expect(at > tail + left, 0)) {
+            at -= (--next)->length;
             status = BC_ERROR_TRUNCATED;
-            break;
         }
-        at += length;
-        left -= length;
+        *code += at - tail;
     }
-    *code += *size - left;
-    *size = left;
-    *count = done;
+    *size = (size_t)(end - *code);
+    *count = (size_t)(next - out);
     return status;
 }
 

@@ -5,26 +5,30 @@
 
 #include "instruction.h"
 
-/* Where the displacement, immediate and index lie. A field is read as 32 bits, of which it keeps
- * the low `32 - shift`, and is then scaled: by 0 if there is no such field. */
-typedef struct bc_layout {
-    uint32_t sib_mask; /* the parts of the SIB byte that the entry lacks */
-    uint8_t sib_offset;
-    uint8_t sib_row;    /* how to read that byte */
-    uint8_t if_indexed; /* the traits that an index adds */
-    uint8_t displacement_offset, displacement_shift, displacement_scale;
-    uint8_t immediate_offset, immediate_shift, immediate_scale;
-    int8_t implied_displacement, implied_immediate;
-} bc_layout;
+#include <limits.h>
 
-/* What a SIB byte adds to an entry, whose own index and scale are then 0. */
-typedef struct bc_sib_parts {
-    uint8_t base; /* its low bits; these three lie over the instruction's own */
-    uint8_t index, scale;
-    uint8_t traits; /* a mask for `if_indexed` */
+/* How to read a displacement or an immediate: take the 32 bits at `offset`, shift them left to the
+ * top of 64, and shift them back with their sign. */
+typedef struct bc_constant_field {
+    uint8_t offset, left, right;
+} bc_constant_field;
+
+/* What a SIB byte adds to an entry, whose own index and scale are then 0. It lies over the
+ * instruction's fields of the same names. */
+typedef union bc_sib_parts {
+    struct {
+        uint32_t flags;
+        uint8_t base, index, scale; /* only the low bits of `base` */
+    };
+    uint64_t bits;
 } bc_sib_parts;
 
-enum { BC_LOW_INDEX, BC_HIGH_INDEX, BC_SIB_ROWS };
+typedef struct bc_layout {
+    bc_sib_parts sib_mask; /* the parts that the entry lacks */
+    uint8_t sib_offset;
+    bool high_index;
+    bc_constant_field displacement, immediate;
+} bc_layout;
 
 /* The fields of an encoding that name a register: ModRM.reg; ModRM.rm, the SIB byte's base or the
  * opcode's low bits; and VEX.vvvv or the index of lea. */
@@ -38,9 +42,8 @@ static inline unsigned bc_register_in(unsigned registers, unsigned field)
     return registers >> field * BC_FIELD_BITS & ((1 << BC_FIELD_BITS) - 1);
 }
 
-/* Choices of registers that change more than the registers. No instruction heeds both of the first
- * two, so halving a set of them numbers its variant, after one is added. The last is too rare to be
- * cached. */
+/* Choices of registers that change more than the registers. A set of the first four numbers a
+ * variant of an entry. The last is too rare to be cached. */
 enum {
     BC_REG_IS_RM = 1,
     BC_THIRD_IS_RM = 2,
@@ -50,17 +53,39 @@ enum {
 };
 enum { BC_VARIANTS = BC_THIRD_IS_RSP };
 
-static inline unsigned bc_variant_for(unsigned specials)
+/* The registers again, spread out so that one addition or mask serves all the fields. */
+typedef union bc_choice {
+    struct {
+        uint16_t rows[BC_REGISTER_FIELDS]; /* in the cache's `roles`, in units of BC_ROW_UNIT */
+        uint8_t uncached, variant;         /* the special choices */
+    };
+    uint64_t bits;
+} bc_choice;
+
+/* An address can scale an index by this much at no cost. */
+enum { BC_ROW_UNIT = 8, BC_UNITS_PER_ROW = sizeof(bc_instruction) / BC_ROW_UNIT };
+
+static inline bc_choice bc_make_choice(unsigned registers, unsigned specials)
 {
-    return (specials + 1) / 2;
+    bc_choice choice = {{.uncached = specials / BC_VARIANTS, .variant = specials % BC_VARIANTS}};
+    for (unsigned field = 0; field < BC_REGISTER_FIELDS; field++)
+        choice.rows[field] = (uint16_t)(bc_register_in(registers, field) * BC_UNITS_PER_ROW);
+    return choice;
+}
+
+/* The variant that a choice needs, or BC_VARIANTS if none can serve it. */
+static inline unsigned bc_variant_for(bc_choice choice, bc_choice heeded)
+{
+    bc_choice found = {.bits = choice.bits & heeded.bits};
+    return __builtin_expect(found.bits << CHAR_BIT != 0, 0) ? BC_VARIANTS : found.variant;
 }
 
 typedef struct bc_entry {
     _Alignas(64) bc_instruction instruction;
     bc_layout layout;
-    uint8_t specials; /* those that need a variant of this entry */
-    uint16_t unused;  /* the bits of the registers that must be zero for it to hold */
-    uint16_t roles[BC_REGISTER_FIELDS]; /* each field's first row in the cache's `roles` */
+    /* The special choices that need a variant, and the bits of the registers that must be zero. */
+    bc_choice heeded;
+    bc_choice roles; /* each field's first row */
     /* The entry for each variant, or 0 if there is none yet. The first is this one. */
     _Atomic uint16_t variants[BC_VARIANTS];
 } bc_entry;

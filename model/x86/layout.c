@@ -34,9 +34,13 @@ static uint8_t displacement_scale(const bc_decoded *decoded, const uint8_t *code
     return memory ? (uint8_t)memory->mem.disp.value : 1;
 }
 
-static uint8_t shift_for(unsigned bits)
+/* `bits` is 0 if there is no such field, and `scale` is a power of two. */
+static bc_constant_field constant_field(uint8_t offset, unsigned bits, unsigned scale)
 {
-    return (uint8_t)(bits && bits < 32 ? 32 - bits : 0);
+    if (!bits)
+        return (bc_constant_field){.right = 63};
+    unsigned left = 64 - (bits < 32 ? bits : 32);
+    return (bc_constant_field){offset, left, left - __builtin_ctz(scale)};
 }
 
 /* All prefixes but REX store the bit inverted. */
@@ -55,51 +59,46 @@ bool bc_has_high_index(const bc_decoded *decoded)
     }
 }
 
-void bc_fill_sib_row(bc_sib_parts parts[256], unsigned row)
+bc_sib_parts bc_split_sib(unsigned byte, bool high_index)
 {
-    for (unsigned byte = 0; byte < 256; byte++) {
-        unsigned index = (byte >> 3 & 7) | (row == BC_HIGH_INDEX ? 8 : 0);
-        bool indexed = index != BC_SLOT_RSP;
-        parts[byte] = (bc_sib_parts){.base = byte & 7,
-                                     .index = indexed ? index : BC_SLOT_NONE,
-                                     .scale = indexed ? 1 << (byte >> 6) : 0,
-                                     .traits = indexed ? UINT8_MAX : 0};
-    }
+    unsigned index = (byte >> 3 & 7) | (high_index ? 8 : 0);
+    bool indexed = index != BC_SLOT_RSP;
+    bc_sib_parts parts = {.bits = 0};
+    parts.flags = indexed ? UINT32_MAX : 0;
+    parts.base = byte & 7;
+    parts.index = indexed ? index : BC_SLOT_NONE;
+    parts.scale = indexed ? 1 << (byte >> 6) : 0;
+    return parts;
 }
 
 /* Makes the entry stand for every index and scale. */
-static void open_index(const bc_decoded *decoded, bc_instruction *instruction, bc_layout *layout)
+static void open_index(const bc_decoded *decoded, uint32_t if_indexed, bc_instruction *instruction,
+                       bc_layout *layout)
 {
     layout->sib_offset = decoded->head.raw.sib.offset;
-    layout->sib_row = bc_has_high_index(decoded) ? BC_HIGH_INDEX : BC_LOW_INDEX;
-    layout->sib_mask = instruction->base == BC_SLOT_NONE ? 0xffff00 : 0xffffff;
+    layout->high_index = bc_has_high_index(decoded);
+    layout->sib_mask.flags = if_indexed;
+    layout->sib_mask.base = instruction->base == BC_SLOT_NONE ? 0 : UINT8_MAX;
+    layout->sib_mask.index = layout->sib_mask.scale = UINT8_MAX;
     instruction->index = instruction->scale = 0;
 }
 
 bc_layout bc_find_layout(const bc_core *core, const bc_decoded *decoded, const uint8_t *code,
                          bc_instruction *instruction)
 {
-    const ZydisDecodedInstruction *head = &decoded->head;
-    bc_layout layout = {.if_indexed = bc_indexed_traits(core, decoded, instruction),
-                        .displacement_offset = head->raw.disp.offset,
-                        .displacement_shift = shift_for(head->raw.disp.size),
-                        .displacement_scale =
-                            head->raw.disp.size ? displacement_scale(decoded, code) : 0,
-                        .immediate_offset = head->raw.imm[0].offset,
-                        .immediate_shift = shift_for(head->raw.imm[0].size),
-                        .immediate_scale = head->raw.imm[0].size != 0,
-                        .implied_displacement = (int8_t)instruction->displacement,
-                        .implied_immediate = (int8_t)instruction->immediate};
-    if (head->raw.imm[0].is_relative) {
-        layout.displacement_offset = layout.immediate_offset;
-        layout.displacement_shift = layout.immediate_shift;
-        layout.displacement_scale = 1;
-        layout.immediate_scale = 0;
+    const ZydisDecodedInstructionRaw *raw = &decoded->head.raw;
+    bc_layout layout = {.sib_mask.bits = 0,
+                        .displacement = constant_field(raw->disp.offset, raw->disp.size,
+                                                       displacement_scale(decoded, code)),
+                        .immediate = constant_field(raw->imm[0].offset, raw->imm[0].size, 1)};
+    if (raw->imm[0].is_relative) {
+        layout.displacement = layout.immediate;
+        layout.immediate = constant_field(0, 0, 1);
     }
-    if (head->attributes & ZYDIS_ATTRIB_HAS_SIB && !bc_sib_decides_form(decoded))
-        open_index(decoded, instruction, &layout);
+    uint32_t if_indexed = bc_indexed_traits(core, decoded, instruction);
+    if (decoded->head.attributes & ZYDIS_ATTRIB_HAS_SIB && !bc_sib_decides_form(decoded))
+        open_index(decoded, if_indexed, instruction, &layout);
     else if (instruction->index != BC_SLOT_NONE)
-        instruction->flags |= layout.if_indexed;
-    layout.if_indexed = layout.sib_mask ? layout.if_indexed : 0;
+        instruction->flags |= if_indexed;
     return layout;
 }

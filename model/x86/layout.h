@@ -15,6 +15,6 @@ bool bc_has_high_index(const bc_decoded *decoded);
 /* Also clears what the layout will fill in the instruction, whose features are already there. */
 bc_layout bc_find_layout(const bc_core *core, const bc_decoded *decoded, const uint8_t *code,
                          bc_instruction *instruction);
-void bc_fill_sib_row(bc_sib_parts parts[256], unsigned row);
+bc_sib_parts bc_split_sib(unsigned byte, bool high_index);
 
 #endif

@@ -20,9 +20,9 @@ typedef struct bc_instruction {
     bool taken;
     uint8_t length;
     /* The rest is the library's. */
-    uint8_t opcode_offset : 4, condition : 4;
-    uint8_t reads[5], base, index, scale : 4, element : 4, access_size, writes[4];
+    uint8_t opcode_offset : 4, condition : 4, access_size;
     uint32_t flags;
+    uint8_t base, index, scale : 4, element : 4, reads[5], writes[4];
     uint64_t read_set, write_set;
     uint8_t operation : 6, packed : 2;
     uint8_t flow : 3, width : 5;
