@@ -19,8 +19,8 @@ bc_build_function *bc_build_function_new(const bc_record *record, const bc_build
     bc_build_function made = *draft;
     made.symbol.name = record->name;
     made.cpu = record->cpu;
-    const char **strings[] = {&made.symbol.name, &made.symbol.unit, &made.symbol.file,
-                              &made.key,         &made.slot,        &made.cpu};
+    const char **strings[] = {&made.symbol.name, &made.symbol.unit, &made.symbol.file, &made.key,
+                              &made.slot,        &made.cpu,         &made.compiler};
     enum { STRINGS = sizeof strings / sizeof *strings };
     size_t size = sizeof made + made.text_size;
     for (size_t i = 0; i < STRINGS; i++)

@@ -6,12 +6,15 @@
 #include "program/explanation.h"
 #include "program/symbols.h"
 
+#include <string.h>
+
 typedef struct bc_build_function {
     bc_symbol symbol; /* first, so that a symbol leads to its function; `content` is its shape */
     const char *key;  /* its name without what changes from build to build; "" if it has none */
     const char *slot; /* where a table of pointers holds its address, or "" */
     const char *cpu;
-    const char *text; /* its record */
+    const char *compiler; /* its name and release, a list that holds it, or "" */
+    const char *text;     /* its record */
     size_t text_size;
     uint64_t references; /* a hash of the names that it uses */
     int64_t built;       /* when its file was written, for the caller */
@@ -42,9 +45,9 @@ typedef struct bc_builds {
     bool names_moved; /* some symbol stands for unrelated functions in the two */
 } bc_builds;
 
-/* Makes a function from its record and from `draft`, which gives the key, slot, text, `built`,
- * trips, side, `snippet`, `weighted`, and the symbol's unit and file. Returns NULL if there is no
- * memory. */
+/* Makes a function from its record and from `draft`, which gives the key, slot, compiler, text,
+ * `built`, trips, side, `snippet`, `weighted`, and the symbol's unit and file. Returns NULL if
+ * there is no memory. */
 bc_build_function *bc_build_function_new(const bc_record *record, const bc_build_function *draft);
 /* Takes over the function, even on failure. One thread at a time may add to a side. */
 bc_status bc_builds_add(bc_builds *builds, bc_build_function *function);
@@ -61,6 +64,12 @@ uint64_t bc_identity_of_name(const bc_builds *builds, const char *symbol);
 static inline bool bc_same_code(const bc_build_function *left, const bc_build_function *right)
 {
     return left->symbol.content == right->symbol.content;
+}
+
+static inline bool bc_compilers_differ(const bc_build_function *left,
+                                       const bc_build_function *right)
+{
+    return !strstr(left->compiler, right->compiler) && !strstr(right->compiler, left->compiler);
 }
 
 #endif

@@ -11,6 +11,7 @@
 #include <string.h>
 
 #define BASELINE_VERSION "1"
+#define COMPILERS_LINE "# compilers:"
 
 typedef struct baseline_line {
     char *name, *text;
@@ -43,6 +44,31 @@ static bc_record without_lines(const bc_record *full)
     return bare;
 }
 
+static void add_compiler(baseline *saved, const char *compiler)
+{
+    for (size_t i = 0; i < saved->compiler_count; i++)
+        if (!strcmp(saved->compilers[i], compiler))
+            return;
+    saved->compilers = (char **)reserve((void *)saved->compilers, &saved->compiler_capacity,
+                                        saved->compiler_count + 1, sizeof(char *));
+    saved->compilers[saved->compiler_count++] = allocated(strdup(compiler));
+}
+
+static int compare_texts(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void write_compilers(baseline *saved, FILE *out)
+{
+    if (!saved->compiler_count)
+        return;
+    qsort((void *)saved->compilers, saved->compiler_count, sizeof(char *), compare_texts);
+    for (size_t i = 0; i < saved->compiler_count; i++)
+        fprintf(out, "%s %s", i ? "," : COMPILERS_LINE, saved->compilers[i]);
+    fputc('\n', out);
+}
+
 void baseline_add(baseline *saved, const input_function *function)
 {
     bc_record bare = without_lines(function->record);
@@ -61,6 +87,8 @@ void baseline_add(baseline *saved, const input_function *function)
     pthread_mutex_lock(&lock);
     saved->lines = reserve(saved->lines, &saved->capacity, saved->count + 1, sizeof line);
     saved->lines[saved->count++] = line;
+    if (function->compiler)
+        add_compiler(saved, function->compiler);
     pthread_mutex_unlock(&lock);
 }
 
@@ -81,6 +109,7 @@ bool baseline_save(baseline *saved, const char *path)
         return false;
     qsort(saved->lines, saved->count, sizeof *saved->lines, compare_lines);
     fputs(BASELINE_HEADER " " BASELINE_VERSION "\n", output.stream);
+    write_compilers(saved, output.stream);
     for (size_t i = 0; i < saved->count; i++) {
         const baseline_line *line = &saved->lines[i];
         if (!i || !line->shape || line->shape != line[-1].shape ||
@@ -98,6 +127,9 @@ void baseline_free(baseline *saved)
         free(saved->lines[i].text);
     }
     free(saved->lines);
+    for (size_t i = 0; i < saved->compiler_count; i++)
+        free(saved->compilers[i]);
+    free((void *)saved->compilers);
 }
 
 bool is_baseline(const char *path)
@@ -129,7 +161,11 @@ bool read_baseline(const input_source *source)
     text_lines lines = text_lines_of(source->data, source->size);
     bool sound = true;
     bool open = false;
+    char *compilers = NULL;
     for (text_span line; sound && !queue.failed && text_next_line(&lines, &line);) {
+        text_span names = line;
+        if (!compilers && text_take(&names, COMPILERS_LINE))
+            queue.compiler = compilers = text_format("%.*s", (int)names.size, names.start);
         if (!line.size || *line.start == '#')
             continue;
         if (text_starts(line, "<<<<<<<"))
@@ -149,7 +185,9 @@ bool read_baseline(const input_source *source)
         else
             sound = read_function(&queue, line, lines.number);
     }
-    if (!records_finish(&queue) || !sound)
+    sound = records_finish(&queue) && sound;
+    free(compilers);
+    if (!sound)
         return false;
     return !open || source_fail(source, lines.number, "the baseline is cut short: it has no 'end'");
 }

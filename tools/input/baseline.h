@@ -1,6 +1,7 @@
 /* The baseline: records kept for later comparison, as text that a version control system can merge.
  *
  *     blockcost-baseline 1
+ *     # compilers: GCC 12, rustc 1.83
  *     RECORD compiler|machine|snippet UNIT
  *     end
  */
@@ -13,6 +14,8 @@
 typedef struct baseline {
     struct baseline_line *lines;
     size_t count, capacity;
+    char **compilers; /* each once */
+    size_t compiler_count, compiler_capacity;
 } baseline;
 
 /* Safe to call from any thread. Leaves out source lines, since nearly any edit moves them. */

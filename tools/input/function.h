@@ -18,6 +18,8 @@ typedef struct input_function {
     uint32_t trips;   /* the bound that the plugin assumed, or 0 */
     const char *slot; /* the first place in data that holds its address, as "table+16"; or NULL */
     time_t modified;  /* when its file was last written, or 0 for a pipe */
+    /* Its file's compiler and release, as "GCC 12"; all of a baseline's, with commas; or NULL. */
+    const char *compiler;
 } input_function;
 
 typedef struct input_options {

@@ -25,7 +25,7 @@ static bool deliver_batch(void *context, size_t batch)
         source_deliver(queue->source,
                        (input_function){&record, unit ? unit : queue->source->unit, item->snippet,
                                         item->weighted, item->text.start, item->text.size,
-                                        .trips = item->trips});
+                                        .trips = item->trips, .compiler = queue->compiler});
         free(unit);
     }
     bc_record_free(&record);

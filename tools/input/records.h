@@ -19,6 +19,7 @@ typedef struct record_queue {
     record_text *items;
     size_t count, capacity;
     bool failed;
+    const char *compiler; /* as in input_function */
 } record_queue;
 
 void records_add(record_queue *queue, record_text item);

@@ -41,6 +41,7 @@ static void consume(void *context, const input_function *input)
         bc_build_function_new(record, &(bc_build_function){.symbol = {.unit = unit, .file = file},
                                                            .key = key,
                                                            .slot = input->slot,
+                                                           .compiler = input->compiler,
                                                            .text = text.start,
                                                            .text_size = text.size,
                                                            .built = input->modified,

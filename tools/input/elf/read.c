@@ -20,7 +20,56 @@ typedef struct elf_job {
     const input_source *source;
     elf_image image;
     bool assembled;
+    char *compiler; /* as in input_function */
 } elf_job;
+
+/* The part of a .comment section that follows `mark` in one of its lines, or NULL. */
+static char *comment_after(const Elf_Data *comment, const char *mark)
+{
+    const char *found = memmem(comment->d_buf, comment->d_size, mark, strlen(mark));
+    if (!found)
+        return NULL;
+    size_t start = (size_t)(found - (const char *)comment->d_buf) + strlen(mark);
+    return allocated(strndup((const char *)comment->d_buf + start, comment->d_size - start));
+}
+
+/* A patch release makes nearly the same code, and so has the same name. GCC comes last, since it
+ * also made the start-up code in other compilers' programs. */
+static char *name_compiler(const Elf_Data *comment)
+{
+    static const struct {
+        const char *mark, *name;
+    } compilers[] = {
+        {"rustc version 1.", "rustc 1."}, {"clang version ", "clang "}, {"GCC: (", "GCC "}};
+    for (size_t i = 0; i < sizeof compilers / sizeof *compilers; i++) {
+        char *rest = comment_after(comment, compilers[i].mark);
+        if (!rest)
+            continue;
+        /* GCC's version follows its packager's. */
+        const char *version = strchr(compilers[i].mark, '(') ? strchr(rest, ')') : NULL;
+        char *name = text_format("%s%lu", compilers[i].name,
+                                 strtoul(version ? version + 1 : rest, NULL, 10));
+        free(rest);
+        return name;
+    }
+    return NULL;
+}
+
+static char *find_compiler(Elf *elf)
+{
+    size_t names = 0;
+    elf_getshdrstrndx(elf, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
+        GElf_Shdr header;
+        bool strings = gelf_getshdr(section, &header) && header.sh_flags & SHF_STRINGS;
+        const char *name = strings ? elf_strptr(elf, names, header.sh_name) : NULL;
+        const Elf_Data *data =
+            name && !strcmp(name, ".comment") ? elf_getdata(section, NULL) : NULL;
+        if (data && data->d_buf)
+            return name_compiler(data);
+    }
+    return NULL;
+}
 
 /* The first row at the entry is the function's own; later ones are of inlined code. */
 static const elf_line *first_line(const elf_image *image, uint64_t address)
@@ -56,7 +105,8 @@ static void deliver_as(const elf_job *job, function_lifter *lifter, const elf_ex
                    (input_function){.record = record,
                                     .unit = in_source ? lifter->unit : job->source->unit,
                                     .snippet = extent->kind == EXTENT_SNIPPET,
-                                    .slot = slot});
+                                    .slot = slot,
+                                    .compiler = job->compiler});
     free(slot);
 }
 
@@ -184,10 +234,12 @@ bool read_elf(const input_source *source, bool assembled)
     bool wanted = false;
     for (size_t i = 0; sound && i < job.image.extent_count && !wanted; i++)
         wanted = is_wanted(&job, &job.image.extents[i]);
+    job.compiler = wanted ? find_compiler(job.image.elf) : NULL;
     if (wanted && source->options->lines)
         load_debug_information(&job);
     sound = sound && source_each(source->options, (job.image.extent_count + BATCH - 1) / BATCH,
                                  read_batch, &job);
+    free(job.compiler);
     image_free(&job.image);
     return sound;
 }
