@@ -4,10 +4,11 @@
 
 enum {
     MOST_FIELDS = 32,
+    LARGEST_CELL = 8,    /* bytes */
     ESCAPING_BYTES = 64, /* that a callee may write, from a stack address that it is given */
 };
 
-static bc_cell cell_at(const bc_ssa_builder *builder, uint32_t address, unsigned size)
+static inline bc_cell cell_at(const bc_ssa_builder *builder, uint32_t address, unsigned size)
 {
     const bc_value *values = builder->ssa->values;
     bc_cell cell = {.root = address, .address = address, .size = (uint8_t)size};
@@ -35,17 +36,38 @@ static bool settle_root(const bc_ssa_builder *builder, bc_cell *cell)
     return root->kind == BC_VALUE_INITIAL || builder->cfg->blocks[root->block].loop == BC_NONE;
 }
 
+static bc_cell_set *bucket_of(const bc_ssa_builder *builder, uint64_t root, uint64_t offset)
+{
+    uint64_t shift = (root ^ root >> 32) * 23;
+    return &builder->buckets[(shift + offset / LARGEST_CELL) % BC_CELL_BUCKETS];
+}
+
+/* Removes the first cell of a set that is not empty, and returns it. */
+static uint32_t take_first(bc_cell_set *cells)
+{
+    uint64_t low = (uint64_t)*cells;
+    int first = low ? __builtin_ctzll(low) : 64 + __builtin_ctzll((uint64_t)(*cells >> 64));
+    *cells &= *cells - 1;
+    return (uint32_t)first;
+}
+
 /* The cell's variable, or BC_NONE. */
 static uint32_t variable_of(bc_ssa_builder *builder, const bc_cell *cell, bool add)
 {
     bc_ssa *ssa = builder->ssa;
-    for (uint32_t i = 0; i < ssa->cell_count; i++)
+    for (bc_cell_set near = builder->buckets ? *bucket_of(builder, cell->root, cell->offset) : 0;
+         near;) {
+        uint32_t i = take_first(&near);
         if (ssa->cells[i].offset == cell->offset && ssa->cells[i].root == cell->root)
             return BC_FIRST_CELL + i;
-    if (!add || cell->size > sizeof(uint64_t) ||
+    }
+    if (!add || cell->size > LARGEST_CELL ||
         BC_FIRST_CELL + ssa->cell_count == ssa->variable_count ||
         (!cell->on_stack && builder->field_count++ >= MOST_FIELDS))
         return BC_NONE;
+    if (!builder->buckets)
+        BC_NEW(builder->context, builder->buckets, BC_CELL_BUCKETS);
+    *bucket_of(builder, cell->root, cell->offset) |= (bc_cell_set)1 << ssa->cell_count;
     uint32_t variable = BC_FIRST_CELL + ssa->cell_count;
     ssa->cells[ssa->cell_count++] = *cell;
     ssa->values[variable].size = cell->size;
@@ -53,32 +75,30 @@ static uint32_t variable_of(bc_ssa_builder *builder, const bc_cell *cell, bool a
     return variable;
 }
 
-static bool in_loop(const bc_ssa_builder *builder)
-{
-    return builder->cfg->blocks[builder->block].loop != BC_NONE;
-}
-
 uint32_t bc_load(bc_ssa_builder *builder, uint32_t address, unsigned size)
 {
     bc_cell cell = cell_at(builder, address, size);
     uint32_t variable =
-        settle_root(builder, &cell) ? variable_of(builder, &cell, in_loop(builder)) : BC_NONE;
+        settle_root(builder, &cell) ? variable_of(builder, &cell, builder->in_loop) : BC_NONE;
     if (variable != BC_NONE)
         return size <= builder->ssa->cells[variable - BC_FIRST_CELL].size
                    ? bc_original(builder->ssa, builder->state[variable])
                    : bc_add_opaque(builder);
     /* Reloading a slot that is not followed gives a new value every time. */
-    if (cell.on_stack && (cell.root != BC_RSP || cell.offset < 0) && in_loop(builder))
+    if (cell.on_stack && (cell.root != BC_RSP || cell.offset < 0) && builder->in_loop)
         return bc_add_opaque(builder);
-    return bc_add_value(builder, (bc_value){.kind = BC_VALUE_LOAD,
-                                            .size = (uint8_t)size,
-                                            .left = address,
-                                            .right = BC_NONE});
+    return bc_add_operation(builder, BC_VALUE_LOAD, size, 0, address, BC_NONE);
 }
 
 static void forget(bc_ssa_builder *builder, const bc_cell *place, unsigned size, uint32_t kept)
 {
-    for (uint32_t i = 0; i < builder->ssa->cell_count; i++) {
+    if (!builder->buckets)
+        return;
+    bc_cell_set near = 0;
+    for (unsigned step = 0; step < size + 2 * LARGEST_CELL; step += LARGEST_CELL)
+        near |= *bucket_of(builder, place->root, (uint64_t)place->offset - LARGEST_CELL + step);
+    while (near) {
+        uint32_t i = take_first(&near);
         const bc_cell *cell = &builder->ssa->cells[i];
         uint64_t distance = (uint64_t)cell->offset - (uint64_t)place->offset;
         if (cell->root == place->root && (distance < size || -distance < cell->size) &&
@@ -98,6 +118,8 @@ void bc_store(bc_ssa_builder *builder, uint32_t address, unsigned size, uint32_t
         return;
     /* A wide constant sets several narrow fields at once, and this cell is the first. */
     const bc_value *stored = &builder->ssa->values[value];
+    if (stored->kind == BC_VALUE_CONSTANT)
+        builder->constants |= (bc_cell_set)1 << (variable - BC_FIRST_CELL);
     if (stored->kind == BC_VALUE_CONSTANT && stored->constant != (int32_t)stored->constant) {
         size = sizeof(int32_t);
         value = bc_add_constant(builder, (int32_t)stored->constant, size);
@@ -107,15 +129,12 @@ void bc_store(bc_ssa_builder *builder, uint32_t address, unsigned size, uint32_t
     bc_set_variable(builder, variable, value);
 }
 
-static void note_escape(bc_ssa_builder *builder, uint32_t address)
+static void note_escape(bc_ssa_builder *builder, int64_t offset)
 {
-    bc_cell place = cell_at(builder, address, 0);
-    if (!place.on_stack)
-        return;
     for (uint32_t i = 0; i < builder->escape_count && i < BC_MOST_ESCAPES; i++)
-        if (cell_at(builder, builder->escapes[i], 0).offset == place.offset)
+        if (builder->escapes[i] == offset)
             return;
-    builder->escapes[builder->escape_count++ % BC_MOST_ESCAPES] = address;
+    builder->escapes[builder->escape_count++ % BC_MOST_ESCAPES] = offset;
 }
 
 /* A call in a loop is taken to leave the loop's own counters and bounds alone, so there it changes
@@ -125,20 +144,19 @@ void bc_clobber_cells(bc_ssa_builder *builder, const uint32_t *arguments)
     const bc_ssa *ssa = builder->ssa;
     for (unsigned i = 0; i < BC_ARGUMENTS && ssa->cell_count; i++) {
         bc_cell place = cell_at(builder, arguments[i], 0);
-        if (place.on_stack)
-            forget(builder, &place, 1, BC_NONE);
-        note_escape(builder, arguments[i]);
+        if (!place.on_stack)
+            continue;
+        forget(builder, &place, 1, BC_NONE);
+        note_escape(builder, place.offset);
     }
-    for (uint32_t i = 0; i < ssa->cell_count && !in_loop(builder); i++) {
+    for (bc_cell_set left = builder->in_loop ? 0 : builder->constants; left;) {
+        uint32_t i = take_first(&left);
         const bc_cell *cell = &ssa->cells[i];
-        if (!cell->stored ||
-            ssa->values[builder->state[BC_FIRST_CELL + i]].kind != BC_VALUE_CONSTANT)
+        if (ssa->values[builder->state[BC_FIRST_CELL + i]].kind != BC_VALUE_CONSTANT)
             continue;
         bool reachable = !cell->on_stack;
         for (uint32_t j = 0; j < builder->escape_count && j < BC_MOST_ESCAPES; j++)
-            reachable |=
-                (uint64_t)cell->offset - (uint64_t)cell_at(builder, builder->escapes[j], 0).offset <
-                ESCAPING_BYTES;
+            reachable |= (uint64_t)cell->offset - (uint64_t)builder->escapes[j] < ESCAPING_BYTES;
         if (reachable)
             bc_set_variable(builder, BC_FIRST_CELL + i, bc_add_opaque(builder));
     }

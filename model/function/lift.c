@@ -16,9 +16,7 @@ static uint32_t read_register(const lifter *lift, unsigned number)
 
 static uint32_t symbol_value(const lifter *lift)
 {
-    bc_ssa_builder *builder = lift->builder;
-    return bc_add_value(builder,
-                        (bc_value){.kind = BC_VALUE_SYMBOL, .third = builder->instruction});
+    return bc_add_named(lift->builder, BC_VALUE_SYMBOL, 0);
 }
 
 static uint32_t address_of(lifter *lift)
@@ -94,11 +92,7 @@ static void write_operand(lifter *lift, unsigned operand, uint32_t value)
 static uint32_t add_node(const lifter *lift, bc_value_kind kind, unsigned operation, uint32_t left,
                          uint32_t right)
 {
-    return bc_add_value(lift->builder, (bc_value){.kind = kind,
-                                                  .size = lift->instruction->size,
-                                                  .operation = (uint8_t)operation,
-                                                  .left = left,
-                                                  .right = right});
+    return bc_add_operation(lift->builder, kind, lift->instruction->size, operation, left, right);
 }
 
 static void set_flags(lifter *lift, bc_operation operation, uint32_t left, uint32_t right)
@@ -106,16 +100,6 @@ static void set_flags(lifter *lift, bc_operation operation, uint32_t left, uint3
     if (bc_has(lift->instruction, BC_SETS_FLAGS))
         lift->builder->state[BC_FLAGS] = add_node(lift, BC_VALUE_FLAGS, operation, left, right);
     lift->flagged = true;
-}
-
-static uint32_t choice(const lifter *lift, bc_value_kind kind, unsigned condition, uint32_t left,
-                       uint32_t right)
-{
-    return bc_add_value(lift->builder, (bc_value){.kind = kind,
-                                                  .condition = (uint8_t)condition,
-                                                  .left = left,
-                                                  .right = right,
-                                                  .third = lift->builder->state[BC_FLAGS]});
 }
 
 static uint32_t lift_sum(lifter *lift, int sign, bool carries)
@@ -127,7 +111,7 @@ static uint32_t lift_sum(lifter *lift, int sign, bool carries)
         set_flags(lift, sign > 0 ? BC_OP_ADD : BC_OP_COMPARE, left, right);
         return sum;
     }
-    uint32_t carry = choice(lift, BC_VALUE_SET, BC_IF_BELOW, BC_NONE, BC_NONE);
+    uint32_t carry = bc_add_choice(lift->builder, BC_VALUE_SET, BC_IF_BELOW, BC_NONE, BC_NONE);
     return bc_add_linear(lift->builder, sum, sign, carry, 0);
 }
 
@@ -219,10 +203,10 @@ static uint32_t lift_result(lifter *lift)
     case BC_OP_DIVIDE:
         return at->size > 1 ? lift_wide(lift) : BC_NONE;
     case BC_OP_SET:
-        return choice(lift, BC_VALUE_SET, at->condition, BC_NONE, BC_NONE);
+        return bc_add_choice(lift->builder, BC_VALUE_SET, at->condition, BC_NONE, BC_NONE);
     case BC_OP_SELECT: {
         uint32_t kept = read_left(lift);
-        return choice(lift, BC_VALUE_SELECT, at->condition, kept, read_right(lift));
+        return bc_add_choice(lift->builder, BC_VALUE_SELECT, at->condition, kept, read_right(lift));
     }
     default:
         return BC_NONE;
@@ -264,10 +248,7 @@ static void lift_call(lifter *lift)
     for (unsigned i = 0; i < BC_ARGUMENTS && !builder->cfg->loop_count; i++)
         if (!builder->ssa->values[call->values[i]].from_arguments)
             builder->state[bc_argument_register(i)] = BC_FLAGS;
-    write_operand(lift, BC_RAX,
-                  bc_add_value(builder, (bc_value){.kind = BC_VALUE_RESULT,
-                                                   .left = call->values[0],
-                                                   .third = builder->instruction}));
+    write_operand(lift, BC_RAX, bc_add_named(builder, BC_VALUE_RESULT, call->values[0]));
     lift->stored = true;
 }
 
@@ -323,17 +304,18 @@ void bc_lift_block(bc_ssa_builder *builder)
 {
     const bc_cfg *cfg = builder->cfg;
     const bc_cfg_block *block = &cfg->blocks[builder->block];
-    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+    bool may_leave = may_leave_function(block);
+    for (uint32_t i = block->first, end = i + block->count; i < end; i++) {
         const bc_instruction *at = &cfg->instructions[i];
         lifter lift = {builder, at, BC_NONE, at->written, false, false};
         builder->instruction = i;
-        if (block->loop != BC_NONE && at->access_size && !bc_has(at, BC_STACK) &&
+        if (builder->in_loop && at->access_size && !bc_has(at, BC_STACK) &&
             at->operation != BC_OP_ADDRESS) {
             uint32_t address = address_of(&lift);
             bc_add_use(builder, &builder->ssa->accesses)->values[0] = address;
         }
-        bool jumps = at->flow == BC_FLOW_JUMP || at->flow == BC_FLOW_INDIRECT_JUMP;
-        if ((jumps || i == block->branch) && may_leave_function(block))
+        if (may_leave &&
+            (at->flow == BC_FLOW_JUMP || at->flow == BC_FLOW_INDIRECT_JUMP || i == block->branch))
             note_call(&lift);
         lift_effect(&lift);
         if (!lift.stored && bc_has(at, BC_STORE))

@@ -3,9 +3,12 @@
  * value, and rsp is taken to be the same on every path. */
 #include "ssa_builder.h"
 
+#include <emmintrin.h>
+
 enum {
     CELLS_WITHOUT_LOOPS = 15,
-    MOST_STATE = 1 << 22, /* cells times blocks; a huge function has fewer cells */
+    COMPARED_AT_ONCE = 16, /* variables; so many may be read past the last state */
+    MOST_STATE = 1 << 22,  /* cells times blocks; a huge function has fewer cells */
 };
 
 static uint32_t *state_of(const bc_ssa *ssa, uint32_t block)
@@ -22,8 +25,8 @@ static uint32_t count_variables(const bc_cfg *cfg)
     for (uint32_t i = 0; i < cfg->instruction_count && cells < most; i++) {
         const bc_instruction *at = &cfg->instructions[i];
         cells += cfg->loop_count
-                     ? at->access_size && at->index == BC_SLOT_NONE
-                     : bc_has(at, BC_STORE) && (at->base == BC_RSP || at->base == BC_RBP);
+                     ? (at->access_size != 0) & (at->index == BC_SLOT_NONE)
+                     : bc_has(at, BC_STORE) & (at->base == BC_RSP || at->base == BC_RBP);
     }
     return BC_FIRST_CELL + cells;
 }
@@ -31,31 +34,56 @@ static uint32_t count_variables(const bc_cfg *cfg)
 static uint32_t add_phi(bc_ssa_builder *builder, uint32_t variable, uint32_t start)
 {
     bc_value_kind kind = start == BC_NONE ? BC_VALUE_PHI : BC_VALUE_CARRIED;
-    return bc_add_value(builder, (bc_value){.kind = kind, .left = variable, .right = start});
+    bc_new_value(builder, kind, variable, start);
+    return bc_last_value(builder);
+}
+
+/* A bit for each of the 16 variables from there that differ. */
+static unsigned differences(const uint32_t *left, const uint32_t *right)
+{
+    __m128i equal[4];
+    for (size_t i = 0; i < 4; i++)
+        equal[i] = _mm_cmpeq_epi32(_mm_loadu_si128((const __m128i *)left + i),
+                                   _mm_loadu_si128((const __m128i *)right + i));
+    return (uint16_t)~_mm_movemask_epi8(
+        _mm_packs_epi16(_mm_packs_epi32(equal[0], equal[1]), _mm_packs_epi32(equal[2], equal[3])));
+}
+
+static void merge_state(bc_ssa_builder *builder, const uint32_t *other, uint32_t first_phi)
+{
+    const bc_ssa *ssa = builder->ssa;
+    uint32_t *state = builder->state;
+    uint32_t count = BC_FIRST_CELL + ssa->cell_count;
+    for (uint32_t first = 0; first < count; first += COMPARED_AT_ONCE) {
+        unsigned left = differences(state + first, other + first);
+        if (count - first < COMPARED_AT_ONCE)
+            left &= (1U << (count - first)) - 1;
+        for (; left; left &= left - 1) {
+            uint32_t i = first + (uint32_t)__builtin_ctz(left);
+            if (state[i] < first_phi && i != BC_RSP &&
+                bc_original(ssa, state[i]) != bc_original(ssa, other[i]))
+                state[i] = i == BC_FLAGS ? BC_FLAGS : add_phi(builder, i, BC_NONE);
+        }
+    }
 }
 
 static void merge_states(bc_ssa_builder *builder, const bc_cfg_block *block)
 {
     const bc_ssa *ssa = builder->ssa;
-    uint32_t *state = builder->state;
     uint32_t first_phi = ssa->value_count;
     bool started = false;
     BC_EACH_EDGE_IN(edge, block) {
-        const uint32_t *other = state_of(ssa, edge->from);
         if (edge->back)
             continue;
-        if (!started)
-            memcpy(state, other, ssa->variable_count * sizeof *state);
-        for (uint32_t i = 0; started && i < BC_FIRST_CELL + ssa->cell_count; i++) {
-            if (state[i] == other[i] || state[i] >= first_phi || i == BC_RSP ||
-                bc_original(ssa, state[i]) == bc_original(ssa, other[i]))
-                continue;
-            state[i] = i == BC_FLAGS ? BC_FLAGS : add_phi(builder, i, BC_NONE);
-        }
+        if (started)
+            merge_state(builder, state_of(ssa, edge->from), first_phi);
+        else
+            memcpy(builder->state, state_of(ssa, edge->from),
+                   ssa->variable_count * sizeof *builder->state);
         started = true;
     }
     for (uint32_t i = 0; !started && i < ssa->variable_count; i++)
-        state[i] = i;
+        builder->state[i] = i;
 }
 
 static void pass_known_arguments(bc_ssa_builder *builder)
@@ -116,7 +144,9 @@ void bc_build_ssa(bc_context *context, const bc_cfg *cfg, bc_ssa *ssa)
     ssa->value_count = ssa->variable_count = count_variables(cfg);
     ssa->value_capacity = ssa->variable_count * (cfg->loop_count + 1) + 3 * cfg->instruction_count;
     ssa->values = bc_take(context, ssa->value_capacity, sizeof *ssa->values);
-    ssa->states = bc_take(context, cfg->block_count, ssa->variable_count * sizeof *ssa->states);
+    ssa->states =
+        bc_take(context, (size_t)cfg->block_count * ssa->variable_count + COMPARED_AT_ONCE,
+                sizeof *ssa->states);
     for (uint32_t i = 0; i < ssa->variable_count; i++)
         ssa->values[i] = (bc_value){.kind = BC_VALUE_INITIAL, .size = 8, .left = i, .hash = ~i};
     pass_known_arguments(&builder);
@@ -126,6 +156,8 @@ void bc_build_ssa(bc_context *context, const bc_cfg *cfg, bc_ssa *ssa)
         builder.block = cfg->order[position];
         builder.state = state_of(ssa, builder.block);
         const bc_cfg_block *block = &cfg->blocks[builder.block];
+        builder.position = position;
+        builder.in_loop = block->loop != BC_NONE;
         merge_states(&builder, block);
         if (bc_is_header(cfg, builder.block))
             first_phis[cfg->loops[block->loop].depth] =

@@ -5,23 +5,37 @@
 
 #include "ssa.h"
 
-enum { BC_MOST_ESCAPES = 8 };
+enum { BC_MOST_ESCAPES = 8, BC_CELL_BUCKETS = 64 };
+
+/* A bit for each cell. */
+typedef unsigned __int128 bc_cell_set __attribute__((aligned(BC_ARENA_ALIGNMENT)));
 
 typedef struct bc_ssa_builder {
     bc_context *context;
     const bc_cfg *cfg;
     bc_ssa *ssa;
     uint32_t block, instruction;
+    uint32_t position;
+    bool in_loop;
     uint32_t *state;                      /* the block's variables */
     uint32_t last_set[BC_MOST_VARIABLES]; /* the position of the last block that set each, plus 1 */
-    uint32_t escapes[BC_MOST_ESCAPES];    /* stack addresses lately passed to callees */
+    int64_t escapes[BC_MOST_ESCAPES];     /* offsets on the stack lately passed to callees */
     uint32_t escape_count, field_count;
+    bc_cell_set *buckets;  /* by a hash of where they start; NULL until there is a cell */
+    bc_cell_set constants; /* those in which one has been stored */
 } bc_ssa_builder;
 
 /* values.c */
-uint32_t bc_add_value(bc_ssa_builder *builder, bc_value value);
+void bc_grow_values(bc_ssa_builder *builder);
 uint32_t bc_add_constant(bc_ssa_builder *builder, int64_t constant, unsigned size);
-uint32_t bc_add_opaque(bc_ssa_builder *builder);
+/* Of a kind that has no operands but `left` and `right`, either of which may be BC_NONE. */
+uint32_t bc_add_operation(bc_ssa_builder *builder, bc_value_kind kind, unsigned size,
+                          unsigned operation, uint32_t left, uint32_t right);
+/* A BC_VALUE_SET or BC_VALUE_SELECT, by the present flags. */
+uint32_t bc_add_choice(bc_ssa_builder *builder, bc_value_kind kind, unsigned condition,
+                       uint32_t left, uint32_t right);
+/* A BC_VALUE_SYMBOL or BC_VALUE_RESULT, of the present instruction. */
+uint32_t bc_add_named(bc_ssa_builder *builder, bc_value_kind kind, uint32_t left);
 /* Either operand may be BC_NONE. */
 uint32_t bc_add_linear(bc_ssa_builder *builder, uint32_t left, int scale, uint32_t right,
                        int64_t constant);
@@ -38,10 +52,34 @@ void bc_clobber_cells(bc_ssa_builder *builder, const uint32_t *arguments);
 /* lift.c */
 void bc_lift_block(bc_ssa_builder *builder);
 
+/* A value that is known by its kind alone. It lasts until the next is added. */
+static inline bc_value *bc_new_value(bc_ssa_builder *builder, bc_value_kind kind, uint32_t left,
+                                     uint32_t right)
+{
+    bc_ssa *ssa = builder->ssa;
+    if (ssa->value_count == ssa->value_capacity)
+        bc_grow_values(builder);
+    bc_value *value = &ssa->values[ssa->value_count++];
+    *value = (bc_value){
+        .kind = kind, .block = builder->block, .left = left, .right = right, .hash = kind};
+    return value;
+}
+
+static inline uint32_t bc_last_value(const bc_ssa_builder *builder)
+{
+    return builder->ssa->value_count - 1;
+}
+
+static inline uint32_t bc_add_opaque(bc_ssa_builder *builder)
+{
+    bc_new_value(builder, BC_VALUE_OPAQUE, 0, 0);
+    return bc_last_value(builder);
+}
+
 static inline void bc_set_variable(bc_ssa_builder *builder, unsigned variable, uint32_t value)
 {
     builder->state[variable] = value;
-    builder->last_set[variable] = builder->cfg->blocks[builder->block].position + 1;
+    builder->last_set[variable] = builder->position + 1;
 }
 
 #endif

@@ -10,65 +10,71 @@ static void *doubled(bc_context *context, const void *items, uint32_t *capacity,
     return count ? memcpy(more, items, count * size) : more;
 }
 
-static void describe(const bc_ssa_builder *builder, bc_value *value)
+void bc_grow_values(bc_ssa_builder *builder)
+{
+    bc_ssa *ssa = builder->ssa;
+    ssa->values = doubled(builder->context, ssa->values, &ssa->value_capacity, sizeof *ssa->values);
+}
+
+/* Completes the last value from its operands. `detail` is a hash of what else it rests on. */
+static inline uint32_t describe(const bc_ssa_builder *builder, bc_value *value, uint64_t detail,
+                                bool from_arguments)
 {
     const bc_value *values = builder->ssa->values;
-    value->hash = value->kind;
-    switch (value->kind) {
-    case BC_VALUE_CONSTANT:
-        value->from_arguments = true;
-        value->hash = (uint64_t)value->constant * BC_MOST_VARIABLES;
-        return;
-    case BC_VALUE_SYMBOL:
-    case BC_VALUE_RESULT:
-        value->hash += builder->cfg->instructions[value->third].symbol;
-        return;
-    case BC_VALUE_OPAQUE:
-    case BC_VALUE_PHI:
-    case BC_VALUE_CARRIED:
-        return;
-    case BC_VALUE_SET:
-    case BC_VALUE_SELECT:
-        value->hash += values[value->third].hash;
-        value->from_arguments = values[value->third].from_arguments;
-        break;
-    default:
-        value->hash += (uint64_t)value->constant * BC_MOST_VARIABLES + value->operation;
-        value->from_arguments = value->kind != BC_VALUE_LOAD;
-    }
     uint64_t operands = 0;
     if (value->left != BC_NONE) {
         operands = values[value->left].hash;
-        value->from_arguments &= values[value->left].from_arguments;
+        from_arguments &= values[value->left].from_arguments;
     }
     if (value->right != BC_NONE) {
         operands += values[value->right].hash;
-        value->from_arguments &= values[value->right].from_arguments;
+        from_arguments &= values[value->right].from_arguments;
     }
-    value->hash = bc_mix(value->hash, operands);
+    value->from_arguments = from_arguments;
+    value->hash = bc_mix(value->kind + detail, operands);
+    return bc_last_value(builder);
 }
 
-uint32_t bc_add_value(bc_ssa_builder *builder, bc_value value)
+static uint64_t hash_constant(int64_t constant)
 {
-    bc_ssa *ssa = builder->ssa;
-    if (ssa->value_count == ssa->value_capacity)
-        ssa->values = doubled(builder->context, ssa->values, &ssa->value_capacity, sizeof value);
-    value.block = builder->block;
-    describe(builder, &value);
-    ssa->values[ssa->value_count] = value;
-    return ssa->value_count++;
+    return (uint64_t)constant * BC_MOST_VARIABLES;
 }
 
 uint32_t bc_add_constant(bc_ssa_builder *builder, int64_t constant, unsigned size)
 {
-    return bc_add_value(
-        builder,
-        (bc_value){.kind = BC_VALUE_CONSTANT, .size = (uint8_t)size, .constant = constant});
+    bc_value *value = bc_new_value(builder, BC_VALUE_CONSTANT, 0, 0);
+    value->size = (uint8_t)size;
+    value->constant = constant;
+    value->from_arguments = true;
+    value->hash = hash_constant(constant);
+    return bc_last_value(builder);
 }
 
-uint32_t bc_add_opaque(bc_ssa_builder *builder)
+uint32_t bc_add_operation(bc_ssa_builder *builder, bc_value_kind kind, unsigned size,
+                          unsigned operation, uint32_t left, uint32_t right)
 {
-    return bc_add_value(builder, (bc_value){.kind = BC_VALUE_OPAQUE});
+    bc_value *value = bc_new_value(builder, kind, left, right);
+    value->size = (uint8_t)size;
+    value->operation = (uint8_t)operation;
+    return describe(builder, value, operation, kind != BC_VALUE_LOAD);
+}
+
+uint32_t bc_add_choice(bc_ssa_builder *builder, bc_value_kind kind, unsigned condition,
+                       uint32_t left, uint32_t right)
+{
+    bc_value *value = bc_new_value(builder, kind, left, right);
+    value->condition = (uint8_t)condition;
+    value->third = builder->state[BC_FLAGS];
+    const bc_value *flags = &builder->ssa->values[value->third];
+    return describe(builder, value, flags->hash, flags->from_arguments);
+}
+
+uint32_t bc_add_named(bc_ssa_builder *builder, bc_value_kind kind, uint32_t left)
+{
+    bc_value *value = bc_new_value(builder, kind, left, 0);
+    value->third = builder->instruction;
+    value->hash += builder->cfg->instructions[builder->instruction].symbol;
+    return bc_last_value(builder);
 }
 
 /* Moves an operand's constant part into `sum`. */
@@ -99,11 +105,10 @@ uint32_t bc_add_linear(bc_ssa_builder *builder, uint32_t left, int scale, uint32
     }
     if (right == BC_NONE && sum == 0)
         return left;
-    return bc_add_value(builder, (bc_value){.kind = BC_VALUE_LINEAR,
-                                            .scale = (int8_t)(right == BC_NONE ? 0 : scale),
-                                            .left = left,
-                                            .right = right,
-                                            .constant = (int64_t)sum});
+    bc_value *value = bc_new_value(builder, BC_VALUE_LINEAR, left, right);
+    value->scale = (int8_t)(right == BC_NONE ? 0 : scale);
+    value->constant = (int64_t)sum;
+    return describe(builder, value, hash_constant(value->constant) + value->operation, true);
 }
 
 bc_use *bc_add_use(bc_ssa_builder *builder, bc_uses *uses)
