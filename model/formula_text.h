@@ -14,8 +14,7 @@ typedef struct bc_shown_unknown {
 
 /* No text has a control character. */
 typedef struct bc_formula_text {
-    char text[BC_FORMULA_TEXT_SIZE];   /* "6 + 3.93*n" */
-    char values[BC_FORMULA_TEXT_SIZE]; /* "n = 1024, m = 8" */
+    char text[BC_FORMULA_TEXT_SIZE]; /* "6 + 3.93*n" */
     bc_shown_unknown unknowns[BC_SHOWN_UNKNOWNS];
     /* Simplifying multiplies assumed sizes into the coefficients; see bc_is_worth_showing. */
     double largest_coefficient;
@@ -24,14 +23,20 @@ typedef struct bc_formula_text {
     bool abridged;        /* it ends in "+ ...", and the unknowns are those of the terms left */
 } bc_formula_text;
 
+typedef enum bc_text_style {
+    BC_TEXT_WHOLE,
+    BC_TEXT_BRIEF, /* for one line of a report: a long formula keeps only the terms that weigh most
+                    */
+    BC_TEXT_BARE,  /* whole, with no list of its unknowns */
+} bc_text_style;
+
 /* Writes the polynomial that the formula follows under the options, building in `pool`. A NULL
- * formula gives empty texts. */
-void bc_formula_to_text(bc_pool *pool, const bc_function_options *options,
+ * formula gives an empty text. */
+void bc_formula_to_text(bc_text_style style, bc_pool *pool, const bc_function_options *options,
                         const bc_formula *formula, bc_formula_text *shown);
 
-/* The same for one line of a report: a long formula keeps only the terms that weigh most. */
-void bc_formula_to_brief_text(bc_pool *pool, const bc_function_options *options,
-                              const bc_formula *formula, bc_formula_text *shown);
+/* "n = 1024, m = 8" */
+void bc_list_values(const bc_formula_text *shown, char text[BC_FORMULA_TEXT_SIZE]);
 
 /* What to rank costs by, so that products of assumed sizes do not crowd out everything else: the
  * formula's value, with each such product counted as at most BC_NEST_WEIGHT times its largest size.

@@ -2,6 +2,7 @@
 #ifndef PLUGIN_MESSAGE_H
 #define PLUGIN_MESSAGE_H
 
+#include "formula_text.h"
 #include "glue/glue.h"
 
 enum { MAX_ARGUMENTS = 48, NUMBER_SIZE = 32 };
@@ -10,6 +11,7 @@ struct message {
     struct remark remark;
     struct remark_argument arguments[MAX_ARGUMENTS];
     char numbers[MAX_ARGUMENTS][NUMBER_SIZE];
+    char values[BC_FORMULA_TEXT_SIZE]; /* room for those of a formula's unknowns */
 };
 
 void message_begin(struct message *message, const char *name, struct place place);

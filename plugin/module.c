@@ -136,7 +136,8 @@ static void annotate_total(void *visit, const struct total *total)
     (void)visit;
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(total->function));
     bc_formula_text formula;
-    bc_formula_to_text(total->pool, total->options, total->inclusive->formula, &formula);
+    bc_formula_to_text(BC_TEXT_WHOLE, total->pool, total->options, total->inclusive->formula,
+                       &formula);
     LLVMMetadataRef fields[] = {
         number_node(context, total->cycles), text_node(context, total->table),
         number_node(context, total->inclusive->cycles), text_node(context, formula.text)};

@@ -5,6 +5,7 @@
 #include "message.h"
 
 #include <ctype.h>
+#include <emmintrin.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
@@ -27,16 +28,26 @@ static bool bare(struct text name)
     return true;
 }
 
-/* Clears `*plain` unless the text can stand as it is between single quotes. */
-static char *put_quoted(char *end, struct text text, bool *plain)
+/* Counts the bytes that cannot stand as they are between single quotes. */
+static size_t count_special(const char *text, const char *end)
 {
-    /* With no branch the loop is vectorised, which matters for a function's record. */
-    unsigned char special = 0;
-    for (size_t i = 0; i < text.size; i++) {
-        unsigned char byte = (unsigned char)text.start[i];
-        special |= (byte < ' ') | (byte > '~') | (byte == '\'');
+    size_t count = 0;
+    for (; text < end; text += sizeof(__m128i)) {
+        __m128i bytes = _mm_loadu_si128((const __m128i *)text);
+        /* Adding 1 makes DEL negative, as the bytes above it are. */
+        __m128i control =
+            _mm_cmplt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8(1)), _mm_set1_epi8(' ' + 1));
+        __m128i special = _mm_or_si128(control, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\'')));
+        __m128i sums = _mm_sad_epu8(_mm_and_si128(special, _mm_set1_epi8(1)), _mm_setzero_si128());
+        count += (size_t)_mm_cvtsi128_si32(sums) + (size_t)_mm_extract_epi16(sums, 4);
     }
-    *plain &= !special;
+    return count;
+}
+
+/* Adds the two quotes and their line's start to the special bytes that are expected. */
+static char *put_quoted(char *end, struct text text, size_t *expected)
+{
+    *expected += 3;
     *end++ = '\'';
     end = mempcpy(end, text.start, text.size);
     *end++ = '\'';
@@ -64,12 +75,13 @@ char *plain_yaml(LLVMValueRef function, const struct remark *remark)
     for (size_t i = 0; i < remark->count; i++)
         size += ARGUMENT_SIZE + remark->arguments[i].value.size;
 
-    bool plain = true;
+    size_t expected = 0;
     char *text = allocated(malloc(size));
     char *end = stpcpy(text, "--- !Analysis\nPass:            blockcost\nName:            ");
     end = stpcpy(end, remark->name);
+    const char *checked = end;
     if (source.size) {
-        end = put_quoted(stpcpy(end, "\nDebugLoc:        { File: "), source, &plain);
+        end = put_quoted(stpcpy(end, "\nDebugLoc:        { File: "), source, &expected);
         end = put_number(stpcpy(end, ", Line: "), remark->place.line);
         end = put_number(stpcpy(end, ", Column: "), remark->place.column);
         end = stpcpy(end, " }");
@@ -80,8 +92,11 @@ char *plain_yaml(LLVMValueRef function, const struct remark *remark)
     end = stpcpy(end, "\nArgs:");
     for (size_t i = 0; i < remark->count; i++) {
         end = stpcpy(stpcpy(end, "\n  - "), remark->arguments[i].key);
-        end = put_quoted(stpcpy(end, ": "), remark->arguments[i].value, &plain);
+        end = put_quoted(stpcpy(end, ": "), remark->arguments[i].value, &expected);
     }
+    expected += 2 + (remark->hotness != 0); /* the lines with no quotes */
+    memset(end, ' ', sizeof(__m128i));
+    bool plain = count_special(checked, end) == expected;
     stpcpy(end, "\n...\n");
     if (plain)
         return text;

@@ -86,7 +86,8 @@ void print_function(const struct costed *costed, const struct ir_function *funct
     fprintf(out, "function %s:", costed->function->record.name);
     print_number(out, "cycles", function->cycles);
     bc_formula_text formula;
-    bc_formula_to_text(costed->cost.pool, &costed->options, costed->cost.formula, &formula);
+    bc_formula_to_text(BC_TEXT_WHOLE, costed->cost.pool, &costed->options, costed->cost.formula,
+                       &formula);
     fprintf(out, " unknown=%u table=%s formula=%s\n", costed->cost.unknown, function->table,
             formula.text);
 
@@ -110,7 +111,8 @@ void print_inclusive(const struct total *total)
         return;
     char cycles[NUMBER_SIZE];
     bc_formula_text formula;
-    bc_formula_to_text(total->pool, total->options, total->inclusive->formula, &formula);
+    bc_formula_to_text(BC_TEXT_WHOLE, total->pool, total->options, total->inclusive->formula,
+                       &formula);
     fprintf(stderr, "inclusive %s: cycles=%s formula=%s\n", function_name(total->function),
             format_decimal(cycles, total->inclusive->cycles), formula.text);
 }

@@ -63,7 +63,8 @@ static void add_cycles(struct message *message, const bc_formula_text *formula, 
         message_words(message, " (simplified)");
     if (formula->unknown_count && worth_showing) {
         message_decimal(message, "; ", "Cycles", cycles);
-        message_text(message, " with ", "Values", formula->values);
+        bc_list_values(formula, message->values);
+        message_text(message, " with ", "Values", message->values);
     }
 }
 
@@ -126,7 +127,7 @@ static void remark_on_total(const struct costed *costed, unsigned outputs)
     message_begin(&message, "FunctionCost", function_place(function->function));
     message_text(&message, "", "Symbol", function->record.name);
     bc_formula_text formula;
-    bc_formula_to_brief_text(cost->pool, &costed->options, cost->formula, &formula);
+    bc_formula_to_text(BC_TEXT_BRIEF, cost->pool, &costed->options, cost->formula, &formula);
     add_cycles(&message, &formula, cost->cycles, cost->assumed, table_label(costed));
     const bc_cost *limit = bc_function_limit(cost);
     message_text(&message, "; bottleneck: ", "Bottleneck",
@@ -221,7 +222,8 @@ static void remark_on_loop(const struct costed *costed, const bc_loop_cost *loop
     if (loop->width != 1)
         message_decimal(&message, "; source iterations a trip: ", "Width", loop->width);
     bc_formula_text trips;
-    bc_formula_to_brief_text(costed->cost.pool, &costed->options, loop->trip_count, &trips);
+    bc_formula_to_text(BC_TEXT_BRIEF, costed->cost.pool, &costed->options, loop->trip_count,
+                       &trips);
     if (loop->entries > 0)
         add_trips(&message, loop, &trips, assumed);
     else
@@ -323,7 +325,7 @@ void remark_on_callees(const struct total *total, unsigned outputs)
     message_text(&message, "", "Symbol", function_name(total->function));
     message_words(&message, " with its callees");
     bc_formula_text formula;
-    bc_formula_to_brief_text(total->pool, total->options, cost->formula, &formula);
+    bc_formula_to_text(BC_TEXT_BRIEF, total->pool, total->options, cost->formula, &formula);
     add_cycles(&message, &formula, cost->cycles, cost->assumed, total->table);
     if (cost->partial)
         message_words(&message, "; some callees are not counted in full");

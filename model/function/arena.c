@@ -1,32 +1,33 @@
-/* An arena as a list of chunks, the newest first. */
+/* Adds an arena's chunks, and frees them. */
 #include "arena.h"
 
-#include <stdalign.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
-enum { FIRST_CHUNK = 16384, MOST_SPARE = 4 << 20, ALIGNMENT = 8 };
+enum { FIRST_CHUNK = 16384, HUGE_PAGE = 2 << 20 };
 
-struct bc_arena {
-    bc_arena *older;
-    size_t used, capacity;
-    alignas(ALIGNMENT) char bytes[];
-};
-
-void *bc_arena_take(bc_arena **arena, size_t size)
+/* A large arena grows by huge pages, which spares it most faults and misses in the TLB. */
+static void *allocate_chunk(size_t *size)
 {
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    bc_arena *chunk = *arena;
-    if (!chunk || chunk->capacity - chunk->used < size) {
-        size_t spare = chunk ? chunk->capacity * 2 : FIRST_CHUNK;
-        size_t capacity = size + (spare < MOST_SPARE ? spare : MOST_SPARE);
-        chunk = malloc(sizeof *chunk + capacity);
-        if (!chunk)
-            return NULL;
-        *chunk = (bc_arena){.older = *arena, .capacity = capacity};
-        *arena = chunk;
-    }
-    chunk->used += size;
-    return chunk->bytes + chunk->used - size;
+    if (*size < HUGE_PAGE)
+        return malloc(*size);
+    *size = *size / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
+    void *chunk = aligned_alloc(HUGE_PAGE, *size);
+    if (chunk)
+        madvise(chunk, *size, MADV_HUGEPAGE);
+    return chunk;
+}
+
+void *bc_arena_take_new_chunk(bc_arena **arena, size_t size)
+{
+    size_t spare = *arena ? (*arena)->capacity * 2 : FIRST_CHUNK;
+    size_t whole = sizeof(bc_arena) + size + (spare < HUGE_PAGE ? spare : HUGE_PAGE);
+    bc_arena *chunk = allocate_chunk(&whole);
+    if (!chunk)
+        return NULL;
+    *chunk = (bc_arena){.older = *arena, .used = size, .capacity = whole - sizeof *chunk};
+    *arena = chunk;
+    return chunk->bytes;
 }
 
 void bc_arena_clear(bc_arena *arena)

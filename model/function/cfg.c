@@ -1,8 +1,7 @@
 /* Turns a record into decoded instructions, blocks and edges. */
 #include "cfg.h"
+#include "formula/sort.h"
 #include "record.h"
-
-#include <stdlib.h>
 
 /* How many of the items, which begin with their offsets, lie before `offset`. */
 static uint32_t count_before(const void *items, uint32_t count, size_t size, uint32_t offset)
@@ -33,40 +32,64 @@ static void apply_reference(bc_instruction *instruction, const bc_reference *ref
         instruction->immediate = (int32_t)reference->addend;
 }
 
-static void place(const bc_record *record, uint32_t offset, bc_instruction *instructions,
-                  size_t count)
+/* The first of a record's references and placements that lie beyond the code so far. */
+typedef struct annotator {
+    const bc_record *record;
+    uint32_t reference, placement;
+} annotator;
+
+static annotator annotate_from(const bc_record *record, uint32_t offset)
 {
-    uint32_t next = count_before(record->placements, record->placement_count,
-                                 sizeof *record->placements, offset + 1);
-    const bc_placement *placement = next ? &record->placements[next - 1] : NULL;
-    if (placement && placement->address)
-        bc_set_address(instructions, count, placement->address + (offset - placement->offset));
+    return (annotator){
+        record,
+        count_before(record->references, record->reference_count, sizeof(bc_reference), offset),
+        count_before(record->placements, record->placement_count, sizeof(bc_placement), offset)};
 }
 
-/* Decodes a block's good instructions and gives them their symbols. `references` may be NULL. */
-static size_t decode(const bc_table *table, const bc_record *record, uint32_t block,
-                     bc_instruction *instructions, size_t capacity, const bc_reference **references)
+static void place(annotator *next, const bc_block *block, bc_instruction *instructions,
+                  size_t count)
 {
-    uint32_t offset = record->blocks[block].offset;
-    size_t count = 0;
-    if (record->blocks[block].size == 0)
-        return 0;
-    (void)bc_decode(table, record->code + offset, record->blocks[block].size, instructions,
-                    capacity, &count);
-    place(record, offset, instructions, count);
-    uint32_t next = count_before(record->references, record->reference_count,
-                                 sizeof *record->references, offset);
-    for (size_t i = 0; i < count; i++) {
+    const bc_record *record = next->record;
+    while (next->placement < record->placement_count &&
+           record->placements[next->placement].offset <= block->offset)
+        next->placement++;
+    const bc_placement *placement =
+        next->placement ? &record->placements[next->placement - 1] : NULL;
+    if (placement && placement->address)
+        bc_set_address(instructions, count,
+                       placement->address + (block->offset - placement->offset));
+}
+
+static uint32_t next_reference_offset(const annotator *next)
+{
+    return next->reference < next->record->reference_count
+               ? next->record->references[next->reference].offset
+               : UINT32_MAX;
+}
+
+/* Gives symbols and places to those of the instructions that lie in the block, and returns how many
+ * do. They start at its start. `offsets` and `references` are both set, or both NULL. */
+static inline size_t annotate(annotator *next, const bc_block *block, bc_instruction *instructions,
+                              size_t most, uint32_t *offsets, const bc_reference **references)
+{
+    uint32_t offset = block->offset;
+    uint32_t end = offset + block->size;
+    uint32_t referring = next_reference_offset(next);
+    size_t i = 0;
+    for (; i < most && offset + instructions[i].length <= end; i++) {
         const bc_reference *reference = NULL;
-        offset += instructions[i].length;
-        for (; next < record->reference_count && record->references[next].offset < offset; next++)
-            reference = reference ? reference : &record->references[next];
-        if (reference)
-            apply_reference(&instructions[i], reference);
+        if (offsets)
+            offsets[i] = offset;
+        for (offset += instructions[i].length; referring < offset;
+             next->reference++, referring = next_reference_offset(next))
+            if (!reference)
+                apply_reference(&instructions[i],
+                                reference = &next->record->references[next->reference]);
         if (references)
             references[i] = reference;
     }
-    return count;
+    place(next, block, instructions, i);
+    return i;
 }
 
 /* A block ends in a conditional branch, or in one and a jump. Returns `count` if in neither. */
@@ -93,7 +116,13 @@ size_t bc_record_decode(const bc_table *table, const bc_record *record, const ui
     size_t total = 0;
     for (size_t i = 0; i < block_count && blocks[i] < record->block_count; i++) {
         bc_instruction *start = instructions + total;
-        size_t count = decode(table, record, blocks[i], start, capacity - total, NULL);
+        const bc_block *block = &record->blocks[blocks[i]];
+        annotator next = annotate_from(record, block->offset);
+        size_t count = 0;
+        if (block->size)
+            (void)bc_decode(table, record->code + block->offset, block->size, start,
+                            capacity - total, &count);
+        count = annotate(&next, block, start, count, NULL, NULL);
         if (count && start[count - 1].flow == BC_FLOW_BRANCH)
             start[count - 1].taken = blocks[(i + 1) % block_count] != blocks[i] + 1;
         total += count;
@@ -101,26 +130,48 @@ size_t bc_record_decode(const bc_table *table, const bc_record *record, const ui
     return total;
 }
 
-static void add_block(const bc_context *context, bc_cfg *cfg, uint32_t index)
+/* Takes the block's instructions from those decoded, of which there are `decoded` in all. */
+static void add_block(annotator *next, bc_cfg *cfg, uint32_t index, size_t decoded)
 {
-    const bc_block *block = &context->record->blocks[index];
+    const bc_block *block = &next->record->blocks[index];
     uint32_t first = cfg->instruction_count;
     bc_instruction *instructions = cfg->instructions + first;
-    size_t count = decode(context->table, context->record, index, instructions, block->size,
-                          cfg->references + first);
+    size_t count = annotate(next, block, instructions, decoded - first, cfg->offsets + first,
+                            cfg->references + first);
     size_t branch = closing_branch(instructions, count);
-    uint32_t offset = block->offset;
-    for (size_t i = 0; i < count; i++) {
-        cfg->offsets[first + i] = offset;
-        offset += instructions[i].length;
-    }
+    uint32_t end =
+        count ? cfg->offsets[first + count - 1] + instructions[count - 1].length : block->offset;
     cfg->instruction_count += (uint32_t)count;
     cfg->blocks[index] = (bc_cfg_block){
         .first = first,
         .count = (uint32_t)count,
         .branch = branch == count ? BC_NONE : first + (uint32_t)branch,
-        .undecoded = block->offset + block->size - offset,
+        .undecoded = block->offset + block->size - end,
     };
+}
+
+/* Decodes neighbouring blocks together, which is much faster than one by one. Stops after any that
+ * does not end with an instruction, and returns the next block. */
+static uint32_t add_blocks(const bc_context *context, bc_cfg *cfg, uint32_t index)
+{
+    enum { STRETCH = 1024 }; /* bytes */
+    const bc_record *record = context->record;
+    uint32_t offset = record->blocks[index].offset;
+    uint32_t size = 0;
+    uint32_t end = index;
+    while (end < record->block_count && size < STRETCH &&
+           record->blocks[end].offset == offset + size)
+        size += record->blocks[end++].size;
+    size_t decoded = 0;
+    if (size)
+        (void)bc_decode(context->table, record->code + offset, size,
+                        cfg->instructions + cfg->instruction_count, size, &decoded);
+    decoded += cfg->instruction_count;
+    annotator next = annotate_from(record, offset);
+    do
+        add_block(&next, cfg, index, decoded);
+    while (!cfg->blocks[index++].undecoded && index < end);
+    return index;
 }
 
 static int by_target(const void *left, const void *right)
@@ -135,14 +186,8 @@ static int by_target(const void *left, const void *right)
 /* The order in which a producer lists edges must not sway the result. */
 static void sort_edges(bc_cfg_block *block)
 {
-    size_t count = (size_t)(block->edges_end - block->edges);
-    if (count > 2) {
-        qsort(block->edges, count, sizeof *block->edges, by_target);
-    } else if (count == 2 && by_target(&block->edges[0], &block->edges[1]) > 0) {
-        bc_cfg_edge first = block->edges[0];
-        block->edges[0] = block->edges[1];
-        block->edges[1] = first;
-    }
+    bc_sort(block->edges, (size_t)(block->edges_end - block->edges), sizeof *block->edges,
+            by_target);
 }
 
 static void add_edges(bc_context *context, bc_cfg *cfg)
@@ -173,12 +218,14 @@ void bc_build_cfg(bc_context *context, bc_cfg *cfg)
     const bc_record *record = context->record;
     size_t most = record->code_size; /* only the part that is used takes real memory */
     *cfg = (bc_cfg){.block_count = record->block_count, .edge_count = record->edge_count};
-    cfg->instructions = bc_take(context, most, sizeof *cfg->instructions);
     cfg->offsets = bc_take(context, most, sizeof *cfg->offsets);
     cfg->references = (const bc_reference **)bc_take(context, most, sizeof *cfg->references);
     cfg->blocks = bc_take(context, record->block_count, sizeof *cfg->blocks);
-    for (uint32_t i = 0; i < record->block_count; i++)
-        add_block(context, cfg, i);
+    cfg->instructions = bc_take(context, most, sizeof *cfg->instructions);
+    for (uint32_t i = 0; i < record->block_count;)
+        i = add_blocks(context, cfg, i);
+    bc_arena_shrink(context->pool->arena, cfg->instructions,
+                    cfg->instruction_count * sizeof *cfg->instructions);
     add_edges(context, cfg);
     for (uint32_t i = 0; i < record->site_count; i++)
         cfg->blocks[record->sites[i].block].site = &record->sites[i];

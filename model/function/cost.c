@@ -59,7 +59,7 @@ bc_status bc_analyse(const bc_table *table, const bc_record *record,
         bc_start_unknowns(pool, &analysis.unknowns);
         status = run_passes(&analysis, cost, inspect, context);
         bc_end_unknowns(&analysis.unknowns);
-        bc_binding_reset(&given->binding);
+        pool->binding = given->binding;
     }
     if (status != BC_OK)
         *cost = (bc_function_cost){.cycles = NAN, .undecoded = cost->undecoded, .pool = pool};

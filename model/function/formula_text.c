@@ -2,10 +2,10 @@
 #include "formula_text.h"
 
 #include "function/formula/node.h"
+#include "function/formula/sort.h"
 
 #include <math.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_LISTED_VALUES = 4, BRIEF_LENGTH = 56, BRIEF_TERMS = 3 };
@@ -65,21 +65,21 @@ static void show_unknown(const bc_unknown *unknown, bc_binding *binding, bc_show
     shown->given = is_given(unknown, binding);
 }
 
-static void list_values(bc_formula_text *shown)
+void bc_list_values(const bc_formula_text *shown, char text[BC_FORMULA_TEXT_SIZE])
 {
     size_t length = 0;
+    *text = '\0';
     for (size_t i = 0; i < shown->unknown_count && i < MOST_LISTED_VALUES; i++)
         length +=
-            (size_t)snprintf(shown->values + length, sizeof shown->values - length, "%s%s = %.9g",
+            (size_t)snprintf(text + length, BC_FORMULA_TEXT_SIZE - length, "%s%s = %.9g",
                              i ? ", " : "", shown->unknowns[i].name, shown->unknowns[i].value);
     if (shown->unknown_count > MOST_LISTED_VALUES)
-        snprintf(shown->values + length, sizeof shown->values - length, ", ...");
+        snprintf(text + length, BC_FORMULA_TEXT_SIZE - length, ", ...");
 }
 
-static bc_binding binding_of(const bc_function_options *options)
+static bc_binding *binding_of(bc_pool *pool, const bc_function_options *options)
 {
-    return (bc_binding){
-        .trips = options->trips, .values = options->values, .value_count = options->value_count};
+    return bc_pool_binding(pool, options->trips, options->values, options->value_count);
 }
 
 typedef struct weighed_term {
@@ -117,7 +117,7 @@ static const bc_formula *main_terms(bc_pool *pool, bc_binding *binding,
             (weighed_term){*term, fabs(term->scale * bc_formula_value(binding, term->node))};
     if (sum.constant != 0)
         terms[count++] = (weighed_term){{sum.constant, &bc_one}, fabs(sum.constant)};
-    qsort(terms, count, sizeof *terms, heaviest_first);
+    bc_sort(terms, count, sizeof *terms, heaviest_first);
 
     const bc_formula *kept = &bc_zero;
     for (uint32_t i = 0; i < count; i++) {
@@ -141,23 +141,24 @@ static double largest_coefficient(const bc_formula *polynomial)
     return largest;
 }
 
-static void write_text(bc_pool *pool, const bc_function_options *options, const bc_formula *formula,
-                       bool brief, bc_formula_text *shown)
+void bc_formula_to_text(bc_text_style style, bc_pool *pool, const bc_function_options *options,
+                        const bc_formula *formula, bc_formula_text *shown)
 {
     static const char more[] = " + ...";
-    shown->text[0] = shown->values[0] = '\0';
+    shown->text[0] = '\0';
     shown->unknown_count = 0;
     shown->abridged = false;
     shown->largest_coefficient = 0;
     shown->simplified = formula && bc_formula_is_simplified(formula);
     if (!formula)
         return;
-    bc_binding binding = binding_of(options);
-    const bc_formula *polynomial = bc_formula_polynomial(pool, &binding, formula);
+    bc_binding *binding = binding_of(pool, options);
+    const bc_formula *polynomial = bc_formula_polynomial(pool, binding, formula);
     size_t room = sizeof shown->text - strlen(more);
     size_t length = bc_formula_print(polynomial, shown->text, room);
-    const bc_formula *part =
-        brief && length > BRIEF_LENGTH ? main_terms(pool, &binding, polynomial) : NULL;
+    const bc_formula *part = style == BC_TEXT_BRIEF && length > BRIEF_LENGTH
+                                 ? main_terms(pool, binding, polynomial)
+                                 : NULL;
     if (part) {
         bc_formula_print(part, shown->text, room);
         memcpy(strchr(shown->text, '\0'), more, sizeof more);
@@ -167,24 +168,11 @@ static void write_text(bc_pool *pool, const bc_function_options *options, const 
     shown->largest_coefficient = largest_coefficient(part ? part : polynomial);
     /* If only the constant is left, the others' unknowns still say that the cost varies. */
     const bc_unknown *unknowns[BC_SHOWN_UNKNOWNS];
-    shown->unknown_count = bc_formula_unknowns(part && !bc_is_number(part) ? part : polynomial,
-                                               unknowns, BC_SHOWN_UNKNOWNS);
+    if (style != BC_TEXT_BARE)
+        shown->unknown_count = bc_formula_unknowns(part && !bc_is_number(part) ? part : polynomial,
+                                                   unknowns, BC_SHOWN_UNKNOWNS);
     for (size_t i = 0; i < shown->unknown_count; i++)
-        show_unknown(unknowns[i], &binding, &shown->unknowns[i]);
-    list_values(shown);
-    bc_binding_reset(&binding);
-}
-
-void bc_formula_to_text(bc_pool *pool, const bc_function_options *options,
-                        const bc_formula *formula, bc_formula_text *shown)
-{
-    write_text(pool, options, formula, false, shown);
-}
-
-void bc_formula_to_brief_text(bc_pool *pool, const bc_function_options *options,
-                              const bc_formula *formula, bc_formula_text *shown)
-{
-    write_text(pool, options, formula, true, shown);
+        show_unknown(unknowns[i], binding, &shown->unknowns[i]);
 }
 
 /* The part of a term's value that counts towards the weight. */
@@ -210,22 +198,21 @@ bool bc_formula_weight(bc_pool *pool, const bc_function_options *options, const 
 {
     if (!formula || bc_formula_degree(formula) < 2)
         return false;
-    bc_binding binding = binding_of(options);
+    bc_binding *binding = binding_of(pool, options);
     bc_sum_view sum;
-    bc_view_sum(bc_formula_polynomial(pool, &binding, formula), &sum);
+    bc_view_sum(bc_formula_polynomial(pool, binding, formula), &sum);
     double value = sum.constant;
     double discounted = sum.constant;
     double heaviest = 0;
     for (const bc_term *term = sum.terms; term < sum.terms + sum.count; term++) {
-        double part = term->scale * bc_formula_value(&binding, term->node);
+        double part = term->scale * bc_formula_value(binding, term->node);
         value += part;
-        discounted += part * discount_of(term->node, &binding);
+        discounted += part * discount_of(term->node, binding);
         if (part > heaviest) {
             heaviest = part;
             *degree = bc_formula_degree(term->node);
         }
     }
-    bc_binding_reset(&binding);
     if (discounted >= (1 - least_term_share) * value)
         return false;
     *weight = fmax(1, discounted);

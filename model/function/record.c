@@ -13,7 +13,7 @@ static bool fail(bc_record *record, bc_status status)
     return false;
 }
 
-static bool ready(bc_record *record)
+static inline bool ready(bc_record *record)
 {
     if (!record->storage)
         record->storage = calloc(1, sizeof *record->storage);
@@ -45,10 +45,14 @@ static uint32_t hash_text(const char *text, size_t length)
     uint64_t hash = length;
     for (size_t i = 0; i < length; i += 8) {
         uint64_t word = 0;
-        if (length - i >= 8)
-            memcpy(&word, text + i, 8);
-        else
-            memcpy(&word, text + i, length - i);
+        if (length >= 8) {
+            size_t left = length - i < 8 ? length - i : 8;
+            memcpy(&word, text + i + left - 8, 8);
+            word >>= 8 * (8 - left);
+        } else {
+            for (size_t j = length; j--;)
+                word = word << 8 | (unsigned char)text[j];
+        }
         hash = (hash ^ (hash >> 32) ^ word) * 0x9e3779b97f4a7c15;
     }
     return (uint32_t)(((hash ^ (hash >> 32)) * 0x9e3779b97f4a7c15) >> 32);

@@ -9,9 +9,11 @@
 static const double REPEATED_BYTES_A_CYCLE = 32;
 enum { FARTHEST_SIBLING = 4 };
 
-static double value_of(bc_analysis *analysis, const bc_formula *formula)
+static inline double value_of(bc_analysis *analysis, const bc_formula *formula)
 {
-    return fmax(0, bc_formula_value(&analysis->context.binding, formula));
+    double value = bc_is_number(formula) ? formula->number
+                                         : bc_formula_value(&analysis->context.binding, formula);
+    return value > 0 ? value : 0;
 }
 
 static bool is_recorded(const bc_analysis *analysis, uint32_t block)
@@ -72,10 +74,12 @@ static void describe_blocks(bc_analysis *analysis, bc_function_cost *cost, bc_te
         block->runs = analysis->frequencies.blocks[i].runs;
         block->frequency = analysis->frequencies.blocks[i].frequency;
         block->mispredicts = block->frequency * cycles->mispredicts;
-        block->cycles_per_run *= value_of(analysis, exposed);
+        double share = value_of(analysis, exposed);
+        block->cycles_per_run *= share;
         terms[i] = (bc_term){cycles->per_run + cycles->mispredicts * penalty,
-                             bc_formula_multiply(pool, block->runs, exposed)};
-        block->cycles = terms[i].scale * block->frequency * value_of(analysis, exposed);
+                             exposed == &bc_one ? block->runs
+                                                : bc_formula_multiply(pool, block->runs, exposed)};
+        block->cycles = terms[i].scale * block->frequency * share;
     }
 }
 

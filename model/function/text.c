@@ -230,7 +230,7 @@ static unsigned get_digit(reader *in)
     return value - 1;
 }
 
-static uint64_t get_number(reader *in)
+static inline uint64_t get_number(reader *in)
 {
     uint64_t number = 0;
     for (unsigned shift = 0; shift < 64; shift += 5) {
@@ -293,18 +293,26 @@ static size_t get_code(reader *in, uint8_t *code)
         in->damaged = true;
         return 0;
     }
-    reader field = {.at = colon + 1, .end = in->end - 1};
+    const unsigned char *at = (const unsigned char *)colon + 1;
+    const unsigned char *end = (const unsigned char *)in->end - 1;
     size_t size = 0;
-    uint32_t bits = 0;
-    for (unsigned count = 0; field.at < field.end && !field.damaged;) {
-        bits = bits << 6 | get_digit(&field);
-        count += 6;
-        if (count >= 8) {
-            count -= 8;
-            code[size++] = (uint8_t)(bits >> count);
+    unsigned all = 0; /* a byte that is no digit sets bits above the sixth */
+    for (; end - at >= 4; at += 4) {
+        uint32_t bits = 0;
+        for (size_t i = 0; i < 4; i++) {
+            all |= digit_values[at[i]] - 1U;
+            bits = bits << 6 | (digit_values[at[i]] - 1U);
         }
+        for (size_t i = 0; i < 3; i++)
+            code[size++] = (uint8_t)(bits >> (16 - 8 * i));
     }
-    in->damaged |= field.damaged;
+    for (uint32_t bits = 0, count = 0; at < end; at++) {
+        all |= digit_values[*at] - 1U;
+        bits = bits << 6 | (digit_values[*at] - 1U);
+        if ((count += 6) >= 8)
+            code[size++] = (uint8_t)(bits >> (count -= 8));
+    }
+    in->damaged |= all >= 64;
     in->end = colon;
     return size;
 }

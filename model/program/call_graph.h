@@ -3,16 +3,19 @@
 #define BLOCKCOST_PROGRAM_CALL_GRAPH_H
 
 #include "blockcost/program.h"
-#include "function/arena.h"
+#include "function/formula/pack.h"
 #include "program/symbols.h"
 
 #include <pthread.h>
 
+/* What a call site's packed list holds: its arguments, and then how often it runs. */
+enum { BC_SITE_RUNS = BC_ARGUMENTS, BC_SITE_FORMULAS };
+
 /* Calls to one callee with the same arguments. */
 typedef struct bc_call_site {
-    const bc_formula *runs;
-    const bc_formula *const *arguments; /* BC_ARGUMENTS of them */
-    uint32_t callee;                    /* among its caller's */
+    uint32_t formulas;                   /* the place of its list */
+    uint32_t callee : 32 - BC_ARGUMENTS; /* among its caller's */
+    uint32_t varying : BC_ARGUMENTS;     /* a bit for each argument that varies */
 } bc_call_site;
 
 typedef struct bc_program_function {
@@ -24,19 +27,13 @@ typedef struct bc_program_function {
     uint32_t site_count;
     const bc_named_value *values;
     size_t value_count;
-    /* Its own cost; once its callees outside its component are solved, with theirs. NULL if it
-     * cannot be decoded. */
-    const bc_formula *body;
+    const uint8_t *packed;  /* its formulas; NULL if it cannot be decoded */
+    uint32_t own;           /* the place there of a list of one: its own cost */
+    const bc_formula *body; /* that with its callees outside its component, while it is solved */
     bc_call_site *sites;
     bc_callee_cost *callees;
     bc_inclusive_cost cost;
 } bc_program_function;
-
-/* Holds one copy of each name and list of arguments, by its hash. */
-typedef struct bc_intern_table {
-    struct bc_interned *slots;
-    size_t count, capacity;
-} bc_intern_table;
 
 struct bc_program {
     pthread_mutex_t lock;
@@ -45,8 +42,8 @@ struct bc_program {
     bc_program_function **functions; /* by number */
     size_t count, capacity;
     bc_symbol_table symbols;
-    bc_intern_table interned;
-    bc_pool *pool;
+    bc_memo_table names; /* the one copy of each, by its hash */
+    bc_pool *pool;       /* of the inclusive costs */
     bc_arena *storage;
 };
 

@@ -12,10 +12,17 @@
 /* A sum is simplified after this many calls, so that adding to it stays cheap. */
 enum { TERMS_AT_ONCE = 16 };
 
+typedef struct routine {
+    const bc_formula *cycles;
+    bc_inclusive_cost flags;
+} routine;
+
 typedef struct solver {
     bc_program *program;
     bc_pool *scratch;
     bc_binding binding;
+    bc_unpacker unpacker;
+    bc_memo_table routines; /* a `routine` or NULL, by table and name */
     /* The cost so far of the function in hand is the sum of these two. */
     const bc_formula *sum;
     double constant;
@@ -36,6 +43,24 @@ static const bc_formula *recursive_calls(bc_pool *pool, const bc_program_functio
         pool, &(bc_unknown){.origin = BC_ORIGIN_RECURSION, .label = function->symbol.name});
 }
 
+/* `name` is the program's own copy. */
+static const routine *find_routine(solver *state, const bc_table *table, const char *name)
+{
+    uint64_t key = bc_mix((uintptr_t)name, (uintptr_t)table);
+    const bc_memo_entry *known = bc_memo_find(&state->routines, key);
+    if (known)
+        return known->pointer;
+    bc_pool *pool = state->program->pool;
+    bc_routine_formula found;
+    routine *kept = bc_find_routine(table, name, &found) ? bc_pool_take(pool, sizeof *kept) : NULL;
+    if (kept)
+        *kept = (routine){bc_routine_cycles(pool, &found),
+                          {.partial = found.routine->traits & BC_ROUTINE_FLOOR,
+                           .borrowed_from = found.borrowed_from}};
+    pool->exhausted |= !bc_memo_put(&state->routines, (bc_memo_entry){key, .pointer = kept});
+    return kept;
+}
+
 /* The cost of one call in the callee's own unknowns, or NULL. Sets the call's kind. */
 static const bc_formula *outside_callee(solver *state, bc_program_function *caller,
                                         bc_callee_cost *call)
@@ -47,38 +72,47 @@ static const bc_formula *outside_callee(solver *state, bc_program_function *call
         caller->cost.recursive = true;
         return NULL;
     }
-    if (callee && callee->body) {
+    if (callee && callee->packed) {
         call->kind = BC_CALLEE_FUNCTION;
         inherit_flags(&caller->cost, &callee->cost);
         return callee->cost.formula;
     }
-    bc_routine_formula found;
-    if (!bc_find_routine(caller->table, call->name, &found)) {
+    const routine *found = find_routine(state, caller->table, call->name);
+    if (!found) {
         caller->cost.partial = true;
         return NULL;
     }
     call->kind = BC_CALLEE_ROUTINE;
-    inherit_flags(&caller->cost,
-                  &(bc_inclusive_cost){.partial = found.routine->traits & BC_ROUTINE_FLOOR,
-                                       .borrowed_from = found.borrowed_from});
-    return bc_routine_cycles(state->scratch, &found);
+    inherit_flags(&caller->cost, &found->flags);
+    return found->cycles;
+}
+
+static const bc_formula *runs_of(solver *state, const bc_call_site *site)
+{
+    const bc_formula *formulas[BC_SITE_FORMULAS];
+    bc_unpack_list(&state->unpacker, site->formulas, 1U << BC_SITE_RUNS, formulas);
+    return formulas[BC_SITE_RUNS];
+}
+
+/* Only the arguments that the callee's cost depends on are unpacked, and those that vary. */
+static const bc_formula *called_at(solver *state, const bc_call_site *site, const bc_formula *each)
+{
+    const bc_formula *arguments[BC_ARGUMENTS] = {NULL};
+    bc_unpack_list(&state->unpacker, site->formulas, each->arguments | site->varying, arguments);
+    return bc_formula_call(state->scratch, each, arguments);
 }
 
 /* Adds a site's calls of something that costs `each` to the sum, and to the callee's share. */
-static void charge(solver *state, const bc_call_site *site, const bc_formula *each,
-                   bc_callee_cost *call)
+static void charge(solver *state, const bc_call_site *site, const bc_formula *runs,
+                   const bc_formula *each, bc_callee_cost *call)
 {
     bc_pool *pool = state->scratch;
-    double runs;
-    double cycles;
-    if (bc_formula_is_constant(site->runs, &runs) && bc_formula_is_constant(each, &cycles) &&
-        !bc_formula_is_simplified(each)) {
-        call->cycles += (float)(runs * cycles);
-        state->constant += runs * cycles;
+    if (bc_is_number(runs) && bc_is_number(each) && !each->simplified) {
+        call->cycles += (float)(runs->number * each->number);
+        state->constant += runs->number * each->number;
         return;
     }
-    const bc_formula *all =
-        bc_formula_multiply(pool, site->runs, bc_formula_call(pool, each, site->arguments));
+    const bc_formula *all = bc_formula_multiply(pool, runs, called_at(state, site, each));
     call->cycles += (float)fmax(bc_formula_value(&state->binding, all), 0);
     state->sum = bc_formula_add(pool, state->sum, 1, all);
     if (++state->terms % TERMS_AT_ONCE == 0)
@@ -100,35 +134,42 @@ static void begin(solver *state, const bc_program_function *function)
         state->program->status = bc_pool_status(state->scratch);
     bc_binding_reset(&state->binding);
     bc_pool_clear(state->scratch);
-    state->sum = function->body;
-    state->constant = 0;
-    state->terms = 0;
+    bc_unpacker_end(&state->unpacker);
+    bc_unpacker_start(&state->unpacker, state->scratch, function->packed);
     state->binding.trips = function->trips;
     state->binding.values = function->values;
     state->binding.value_count = function->value_count;
 }
 
+static void start_sum(solver *state, const bc_formula *first)
+{
+    state->sum = first;
+    state->constant = 0;
+    state->terms = 0;
+}
+
+/* Leaves the body in the scratch pool. */
 static void solve_body(solver *state, bc_program_function *function)
 {
-    begin(state, function);
+    bc_unpack_list(&state->unpacker, function->own, 1, &function->body);
+    start_sum(state, function->body);
     const bc_formula *each = NULL;
     for (uint32_t i = 0; i < function->site_count; i++) {
         const bc_call_site *site = &function->sites[i];
         bc_callee_cost *call = &function->callees[site->callee];
         if (!i || site->callee != site[-1].callee)
             each = outside_callee(state, function, call);
-        call->frequency += (float)bc_formula_value(&state->binding, site->runs);
+        const bc_formula *runs = runs_of(state, site);
+        call->frequency += (float)bc_formula_value(&state->binding, runs);
         if (each)
-            charge(state, site, each, call);
+            charge(state, site, runs, each, call);
     }
-    const bc_formula *total = total_of(state);
-    if (total != function->body)
-        function->body = bc_formula_copy(state->program->pool, total);
+    function->body = total_of(state);
 }
 
 static void solve_recursion(solver *state, bc_program_function *function)
 {
-    begin(state, function);
+    start_sum(state, function->body);
     bc_pool *pool = state->scratch;
     bc_callee_cost *itself = NULL;
     for (uint32_t i = 0; i < function->site_count; i++) {
@@ -140,7 +181,7 @@ static void solve_recursion(solver *state, bc_program_function *function)
         if (callee == function)
             itself = call;
         else
-            charge(state, site,
+            charge(state, site, runs_of(state, site),
                    bc_formula_multiply(pool, recursive_calls(pool, callee), callee->body), call);
     }
     const bc_formula *total = total_of(state);
@@ -154,9 +195,7 @@ static void solve_recursion(solver *state, bc_program_function *function)
         function->cost.cycles += itself->cycles;
         total = bc_formula_multiply(pool, calls, total);
     }
-    function->cost.formula =
-        total == function->body ? total : bc_formula_copy(state->program->pool, total);
-
+    function->cost.formula = bc_formula_copy(state->program->pool, total);
     function->cost.assumed = bc_formula_is_assumed(&state->binding, total);
 }
 
@@ -164,10 +203,15 @@ static void solve_component(solver *state, bc_program_function *const *members, 
 {
     bc_inclusive_cost flags = {0};
     for (size_t i = 0; i < count; i++) {
+        begin(state, members[i]);
         solve_body(state, members[i]);
+        if (count > 1)
+            members[i]->body = bc_formula_copy(state->program->pool, members[i]->body);
         inherit_flags(&flags, &members[i]->cost);
     }
     for (size_t i = 0; i < count; i++) {
+        if (count > 1)
+            begin(state, members[i]);
         solve_recursion(state, members[i]);
         inherit_flags(&members[i]->cost, &flags);
     }
@@ -178,8 +222,7 @@ bc_status bc_program_solve(bc_program *program)
     if (program->solved || program->status != BC_OK)
         return program->status;
     program->solved = true;
-    free(program->interned.slots);
-    program->interned = (bc_intern_table){0};
+    bc_memo_free(&program->names);
     solver state = {.program = program, .scratch = bc_pool_new()};
     bc_program_function **order = (bc_program_function **)calloc(program->count + 1, sizeof *order);
     program->status =
@@ -188,13 +231,16 @@ bc_status bc_program_solve(bc_program *program)
         for (end = first + 1; order[end] && order[end]->component == order[first]->component;)
             end++;
         /* One that cannot be decoded has no calls, and so is alone. */
-        if (order[first]->body)
+        if (order[first]->packed)
             solve_component(&state, order + first, end - first);
     }
     if (program->status == BC_OK &&
         (bc_pool_status(state.scratch) != BC_OK || bc_pool_status(program->pool) != BC_OK))
         program->status = BC_ERROR_MEMORY;
     bc_binding_reset(&state.binding);
+    bc_unpacker_end(&state.unpacker);
+    bc_memo_free(&state.routines);
+    bc_memo_free(&program->pool->copies);
     bc_pool_free(state.scratch);
     free((void *)order);
     return program->status;

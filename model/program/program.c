@@ -1,16 +1,10 @@
-/* Gathers a program's functions. Names and arguments repeat a great deal across a large
- * program, so each is kept once. */
-#include "function/formula/node.h"
+/* Gathers a program's functions. Each name is kept once, and formulas are packed. */
+#include "function/formula/sort.h"
 #include "program/call_graph.h"
 #include "program/hash.h"
 
 #include <math.h>
 #include <stdlib.h>
-
-struct bc_interned {
-    uint64_t hash;
-    const void *value;
-};
 
 bc_program *bc_program_new(void)
 {
@@ -30,46 +24,10 @@ void bc_program_free(bc_program *program)
     pthread_mutex_destroy(&program->lock);
     free((void *)program->functions);
     bc_symbols_free(&program->symbols);
-    free(program->interned.slots);
+    bc_memo_free(&program->names);
     bc_pool_free(program->pool);
     bc_arena_free(program->storage);
     free(program);
-}
-
-static struct bc_interned *slot_of(const bc_intern_table *table, uint64_t hash)
-{
-    size_t at = hash & (table->capacity - 1);
-    while (table->slots[at].value && table->slots[at].hash != hash)
-        at = (at + 1) & (table->capacity - 1);
-    return &table->slots[at];
-}
-
-/* Makes room for `more` entries, so that adding them cannot fail. */
-static bool reserve_slots(bc_intern_table *table, size_t more)
-{
-    bc_intern_table larger = {.count = table->count,
-                              .capacity = table->capacity + !table->capacity};
-    while (larger.capacity * 3 < (table->count + more) * 4)
-        larger.capacity *= 2;
-    if (larger.capacity == table->capacity)
-        return true;
-    if (!(larger.slots = calloc(larger.capacity, sizeof *larger.slots)))
-        return false;
-    for (size_t i = 0; i < table->capacity; i++)
-        if (table->slots[i].value)
-            *slot_of(&larger, table->slots[i].hash) = table->slots[i];
-    free(table->slots);
-    *table = larger;
-    return true;
-}
-
-/* Where the value with this hash is, or else is to be put. */
-static const void **intern(bc_program *program, uint64_t hash)
-{
-    struct bc_interned *slot = slot_of(&program->interned, hash);
-    slot->hash = hash;
-    program->interned.count += !slot->value;
-    return &slot->value;
 }
 
 static void *take(bc_program *program, size_t size)
@@ -80,46 +38,30 @@ static void *take(bc_program *program, size_t size)
     return memory;
 }
 
-static const char *keep_text(bc_program *program, const char *text)
+static void *keep_bytes(bc_program *program, const void *bytes, size_t size)
 {
-    const void **kept = intern(program, bc_hash_text(text));
-    char *copy = *kept ? NULL : take(program, strlen(text) + 1);
-    if (copy)
-        *kept = memcpy(copy, text, strlen(text) + 1);
-    return *kept ? *kept : "";
+    void *copy = take(program, size);
+    return copy && size ? memcpy(copy, bytes, size) : copy;
 }
 
-/* Copies share all their parts but numbers, which are shared here. */
-static const bc_formula *keep_formula(bc_program *program, const bc_formula *formula)
+static const char *keep_text(bc_program *program, const char *text)
 {
-    if (!formula || !bc_formula_is_constant(formula, NULL) || bc_formula_is_simplified(formula))
-        return formula ? bc_formula_copy(program->pool, formula) : NULL;
-    const void **kept = intern(program, bc_formula_key(formula));
-    if (!*kept)
-        *kept = bc_formula_copy(program->pool, formula);
-    return *kept;
+    size_t length = strlen(text);
+    uint64_t key = bc_hash_bytes(text, length);
+    const bc_memo_entry *kept = bc_memo_find(&program->names, key);
+    const char *copy = kept ? kept->pointer : keep_bytes(program, text, length + 1);
+    if (!kept && copy && !bc_memo_put(&program->names, (bc_memo_entry){key, .pointer = copy}))
+        program->status = BC_ERROR_MEMORY;
+    return copy ? copy : "";
 }
 
 /* A call on its way into the program. */
 typedef struct pending_call {
     const bc_call *call;
+    uint64_t key; /* of the arguments that are passed */
     const bc_formula *runs;
-    const bc_formula *arguments[BC_ARGUMENTS];
-    uint64_t key; /* of the arguments */
+    unsigned passed; /* a bit for each argument */
 } pending_call;
-
-/* Copies share their parts, so equal arguments end up as equal pointers. */
-static const bc_formula *const *keep_arguments(bc_program *program, const pending_call *pending)
-{
-    const bc_formula *copies[BC_ARGUMENTS] = {NULL};
-    for (size_t i = 0; i < BC_ARGUMENTS; i++)
-        copies[i] = keep_formula(program, pending->arguments[i]);
-    const void **kept = intern(program, bc_hash_bytes((const void *)copies, sizeof copies));
-    void *room = *kept ? NULL : take(program, sizeof copies);
-    if (room)
-        *kept = memcpy(room, (const void *)copies, sizeof copies);
-    return (const bc_formula *const *)*kept;
-}
 
 /* A constant, or something near an argument: itself, a field, a product. In a function with loops,
  * also any other unknown, which may bound them too. */
@@ -144,60 +86,80 @@ static pending_call trim_call(const bc_function_cost *cost, const bc_call *call)
                                               : call->runs};
     for (size_t i = 0; i < BC_ARGUMENTS && *call->name && !cold; i++) {
         const bc_formula *given = call->arguments[i];
-        if (given && is_worth_passing(cost, given))
-            pending.arguments[i] = given;
-        pending.key = bc_hash_add(pending.key, pending.arguments[i] ? bc_formula_key(given) : 0);
+        bool passed = given && is_worth_passing(cost, given);
+        pending.passed |= (unsigned)passed << i;
+        pending.key = bc_hash_add(pending.key, passed ? given->key : 0);
     }
     return pending;
+}
+
+/* A record holds each name once, but for the "" of an indirect call. */
+static bool same_callee(const bc_call *first, const bc_call *second)
+{
+    return first->name == second->name || (!*first->name && !*second->name);
 }
 
 static int compare_calls(const void *left, const void *right)
 {
     const pending_call *first = left;
     const pending_call *second = right;
-    int order = strcmp(first->call->name, second->call->name);
-    if (!order)
-        order = BC_ORDER(first->key, second->key);
-    return order ? order : BC_ORDER(first->call->offset, second->call->offset);
+    if (!same_callee(first->call, second->call))
+        return strcmp(first->call->name, second->call->name);
+    return first->key != second->key ? BC_ORDER(first->key, second->key)
+                                     : BC_ORDER(first->call->offset, second->call->offset);
 }
 
-/* Merges the calls that have the same callee and arguments, and returns how many are left. */
-static uint32_t merge_calls(const bc_function_cost *cost, bc_binding *binding, pending_call *calls)
+static bc_call_site pack_site(bc_packer *packer, const pending_call *pending, uint32_t callee)
 {
+    const bc_formula *formulas[BC_SITE_FORMULAS] = {[BC_SITE_RUNS] = pending->runs};
+    unsigned varying = 0;
+    for (size_t i = 0; i < BC_ARGUMENTS; i++) {
+        formulas[i] = pending->passed >> i & 1 ? pending->call->arguments[i] : NULL;
+        varying |= (unsigned)(formulas[i] && formulas[i]->varies) << i;
+    }
+    return (bc_call_site){bc_pack_list(packer, formulas, BC_SITE_FORMULAS), callee, varying};
+}
+
+/* Makes one site of the calls that have the same callee and arguments. */
+static void add_sites(const bc_function_cost *cost, bc_binding *binding, bc_packer *packer,
+                      bc_program_function *draft)
+{
+    pending_call *calls = bc_pool_take(cost->pool, cost->call_count * sizeof *calls);
+    draft->sites = bc_pool_take(cost->pool, cost->call_count * sizeof *draft->sites);
+    draft->callees = bc_pool_take(cost->pool, cost->call_count * sizeof *draft->callees);
+    if (!calls || !draft->sites || !draft->callees)
+        return;
     for (uint32_t i = 0; i < cost->call_count; i++)
         calls[i] = trim_call(cost, &cost->calls[i]);
-    qsort(calls, cost->call_count, sizeof *calls, compare_calls);
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < cost->call_count; i++) {
-        pending_call *last = count ? &calls[count - 1] : NULL;
-        if (last && last->key == calls[i].key && !strcmp(last->call->name, calls[i].call->name))
-            last->runs = bc_formula_add(cost->pool, last->runs, 1, calls[i].runs);
-        else
-            calls[count++] = calls[i];
+    bc_sort(calls, cost->call_count, sizeof *calls, compare_calls);
+    const pending_call *end = calls + cost->call_count;
+    for (const pending_call *next = calls; next < end;) {
+        pending_call site = *next;
+        if (next == calls || !same_callee(next[-1].call, site.call))
+            draft->callees[draft->cost.callee_count++] =
+                (bc_callee_cost){site.call->name, BC_NONE, BC_CALLEE_UNCOUNTED, 0, 0};
+        while (++next < end && next->key == site.key && same_callee(next->call, site.call))
+            site.runs = bc_formula_add(cost->pool, site.runs, 1, next->runs);
+        site.runs = bc_formula_simplify(cost->pool, binding, site.runs);
+        draft->sites[draft->site_count++] = pack_site(packer, &site, draft->cost.callee_count - 1);
     }
-    for (uint32_t i = 0; i < count; i++)
-        calls[i].runs = bc_formula_simplify(cost->pool, binding, calls[i].runs);
-    return count;
 }
 
-static void keep_calls(bc_program *program, bc_program_function *function,
-                       const pending_call *calls)
+/* Returns the size of the draft's packed formulas. */
+static size_t add_formulas(const bc_function_cost *cost, bc_program_function *draft)
 {
-    uint32_t names = 0;
-    for (uint32_t i = 0; i < function->site_count; i++)
-        names += !i || strcmp(calls[i].call->name, calls[i - 1].call->name) != 0;
-    function->sites = take(program, function->site_count * sizeof(bc_call_site));
-    function->cost.callees = function->callees = take(program, names * sizeof(bc_callee_cost));
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < function->site_count && program->status == BC_OK; i++) {
-        const char *name = calls[i].call->name;
-        if (!count || strcmp(name, function->callees[count - 1].name) != 0)
-            function->callees[count++] =
-                (bc_callee_cost){keep_text(program, name), BC_NONE, BC_CALLEE_UNCOUNTED, 0, 0};
-        function->sites[i] = (bc_call_site){keep_formula(program, calls[i].runs),
-                                            keep_arguments(program, &calls[i]), count - 1};
-    }
-    function->cost.callee_count = count;
+    bc_binding *binding =
+        bc_pool_binding(cost->pool, draft->trips, draft->values, draft->value_count);
+    bc_packer packer;
+    bc_packer_start(&packer, cost->pool);
+    const bc_formula *own = bc_formula_simplify(cost->pool, binding, cost->formula);
+    draft->own = bc_pack_list(&packer, &own, 1);
+    draft->cost.cycles = cost->cycles;
+    draft->symbol.content = own->key;
+    add_sites(cost, binding, &packer, draft);
+    size_t size = bc_packer_end(&packer);
+    draft->packed = packer.bytes;
+    return size;
 }
 
 static bool reserve_function(bc_program *program)
@@ -214,24 +176,25 @@ static bool reserve_function(bc_program *program)
 }
 
 /* `draft` points into the caller's memory. */
-static void keep_function(bc_program *program, const bc_program_function *draft,
-                          const pending_call *calls, uint32_t *number)
+static void keep_function(bc_program *program, const bc_program_function *draft, size_t packed_size,
+                          uint32_t *number)
 {
-    enum { PER_FUNCTION = 4, PER_CALL = 3 + BC_ARGUMENTS };
-    bc_program_function *function = take(program, sizeof *function);
-    if (!function || !reserve_function(program) ||
-        !reserve_slots(&program->interned, PER_FUNCTION + PER_CALL * (size_t)draft->site_count)) {
+    bc_program_function *function = keep_bytes(program, draft, sizeof *draft);
+    if (!function || !reserve_function(program)) {
         program->status = BC_ERROR_MEMORY;
         return;
     }
-    *function = *draft;
+    uint32_t callee_count = draft->cost.callee_count;
+    function->cost.callees = function->callees =
+        keep_bytes(program, draft->callees, callee_count * sizeof *draft->callees);
+    function->sites = keep_bytes(program, draft->sites, draft->site_count * sizeof *draft->sites);
+    function->packed = draft->packed ? keep_bytes(program, draft->packed, packed_size) : NULL;
     function->symbol.name = keep_text(program, draft->symbol.name);
     function->symbol.unit = keep_text(program, draft->symbol.unit);
     function->symbol.file = keep_text(program, draft->symbol.file);
-    function->body = keep_formula(program, draft->body);
-    keep_calls(program, function, calls);
-    if (!bc_symbols_add(&program->symbols, &function->symbol) ||
-        bc_pool_status(program->pool) != BC_OK)
+    for (uint32_t i = 0; function->callees && i < callee_count; i++)
+        function->callees[i].name = keep_text(program, draft->callees[i].name);
+    if (!bc_symbols_add(&program->symbols, &function->symbol))
         program->status = BC_ERROR_MEMORY;
     *number = function->number = (uint32_t)program->count;
     program->functions[program->count++] = function;
@@ -244,11 +207,6 @@ bc_status bc_program_add(bc_program *program, const bc_table *table, const bc_re
     static const bc_function_options defaults;
     options = options ? options : &defaults;
     *function = BC_NONE;
-    pending_call *calls = malloc((cost->call_count + 1) * sizeof *calls);
-    if (!calls)
-        return BC_ERROR_MEMORY;
-    bc_binding binding = {
-        .trips = options->trips, .values = options->values, .value_count = options->value_count};
     bc_program_function draft = {
         .symbol = {record->name ? record->name : "", unit ? unit : "",
                    record->file ? record->file : "", record->linkage, 0},
@@ -259,23 +217,16 @@ bc_status bc_program_add(bc_program *program, const bc_table *table, const bc_re
         .value_count = options->value_count,
         .cost.cycles = NAN,
     };
-    if (cost->formula) {
-        draft.body = bc_formula_simplify(cost->pool, &binding, cost->formula);
-        draft.cost.cycles = cost->cycles;
-        draft.symbol.content = bc_formula_key(draft.body);
-        draft.site_count = merge_calls(cost, &binding, calls);
-    }
-    bc_binding_reset(&binding);
+    size_t packed_size = cost->formula ? add_formulas(cost, &draft) : 0;
     pthread_mutex_lock(&program->lock);
     if (program->status == BC_OK && cost->formula)
         program->status = bc_pool_status(cost->pool);
     bc_status status = program->solved ? BC_ERROR_ARGUMENT : program->status;
     if (status == BC_OK) {
-        keep_function(program, &draft, calls, function);
+        keep_function(program, &draft, packed_size, function);
         status = program->status;
     }
     pthread_mutex_unlock(&program->lock);
-    free(calls);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* A symbol table as an array in order of the names' hashes. */
 #include "program/symbols.h"
 
+#include "function/formula/sort.h"
 #include "program/hash.h"
 
 #include <stdlib.h>
@@ -55,8 +56,7 @@ bool bc_symbols_sort(bc_symbol_table *table)
     for (size_t i = 0; i < table->count; i++)
         sorted[starts[(table->entries[i].hash >> table->shift) + 1]++] = table->entries[i];
     for (size_t i = 0; i < buckets; i++)
-        if (starts[i + 1] - starts[i] > 1)
-            qsort(sorted + starts[i], starts[i + 1] - starts[i], sizeof *sorted, compare_for_sort);
+        bc_sort(sorted + starts[i], starts[i + 1] - starts[i], sizeof *sorted, compare_for_sort);
     free(table->entries);
     table->entries = sorted;
     table->capacity = table->count;
@@ -77,6 +77,21 @@ static const bc_symbol_entry *search(const bc_symbol_table *table, uint64_t hash
     return low < table->count && table->entries[low].hash == hash ? &table->entries[low] : NULL;
 }
 
+/* The same for any symbol of that name. It reads no symbol, since each would miss the cache. */
+static const bc_symbol_entry *first_of(const bc_symbol_table *table, uint64_t hash)
+{
+    size_t low = table->starts[hash >> table->shift];
+    size_t end = table->starts[(hash >> table->shift) + 1];
+    for (size_t high = end; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        if (table->entries[middle].hash < hash)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low < end && table->entries[low].hash == hash ? &table->entries[low] : NULL;
+}
+
 static bc_symbol *find_in_unit(const bc_symbol_table *table, uint64_t hash, bc_linkage linkage,
                                const char *unit, const char *file)
 {
@@ -90,8 +105,8 @@ static bc_symbol *find_in_unit(const bc_symbol_table *table, uint64_t hash, bc_l
 bc_symbol *bc_symbols_find(const bc_symbol_table *table, const bc_symbol *caller, const char *name)
 {
     uint64_t hash = bc_hash_text(name);
-    const bc_symbol_entry *first = search(table, hash, (bc_symbol){"", "", "", 0, 0});
-    if (!first || strcmp(first->symbol->name, name) != 0)
+    const bc_symbol_entry *first = first_of(table, hash);
+    if (!first || (first->symbol->name != name && strcmp(first->symbol->name, name) != 0))
         return NULL;
     /* A linker makes hidden functions local, and keeps no unit for most callers. */
     if (first + 1 == table->entries + table->count || first[1].hash != hash)

@@ -10,10 +10,15 @@ static void make_cache(void)
     cache = allocated(bc_cache_new(NULL, NULL));
 }
 
-bool decode_instruction(const uint8_t *code, size_t size, bc_instruction *instruction,
-                        bc_fields *fields)
+bc_cache *shared_decoder(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, make_cache);
-    return bc_decode_one(cache, code, size, instruction, fields) == BC_OK;
+    return cache;
+}
+
+bool decode_instruction(const uint8_t *code, size_t size, bc_instruction *instruction,
+                        bc_fields *fields)
+{
+    return bc_decode_one(shared_decoder(), code, size, instruction, fields) == BC_OK;
 }

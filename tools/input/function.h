@@ -3,6 +3,7 @@
 #define INPUT_FUNCTION_H
 
 #include "blockcost/record.h"
+#include "blockcost/table.h"
 
 #include <time.h>
 
@@ -30,6 +31,9 @@ typedef struct input_options {
     const char *output; /* a path that is about to be written, and so must be no input; or NULL */
     bool lines;         /* read source lines from DWARF */
     bool regions; /* of an object with IACA's markers, give the marked code, as for assembly */
+    /* The table that is likely to cost the functions, or NULL. The readers then use what it has
+     * decoded, and leave that in the processor's cache. */
+    const bc_table *table;
 } input_options;
 
 /* What a function without a symbol is called, before its address in hex. */

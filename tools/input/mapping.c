@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <error.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -34,6 +35,14 @@ char *map_content(int file, size_t *size)
         return nothing;
     char *data = mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_NORESERVE, file, 0);
     return data == MAP_FAILED ? NULL : data;
+}
+
+void release_pages(const void *data, size_t size)
+{
+    size_t page = (size_t)getpagesize();
+    size_t before = -(uintptr_t)data % page;
+    if (size >= before + page)
+        madvise((char *)data + before, (size - before) / page * page, MADV_DONTNEED);
 }
 
 void unmap_content(char *data, size_t size)

@@ -8,6 +8,8 @@
 int memory_file(const char *data, size_t size);
 /* A private, writable view of a whole file, or NULL with errno set. */
 char *map_content(int file, size_t *size);
+/* Gives back the memory of a part that has not been written to. It can still be read. */
+void release_pages(const void *data, size_t size);
 void unmap_content(char *data, size_t size);
 
 #endif

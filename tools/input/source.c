@@ -74,6 +74,7 @@ bool source_map(input_source *source, const char *path)
     if (content < 0)
         return false;
     source->data = map_content(content, &source->size);
+    source->mapping = source->data;
     int cause = errno;
     close(content);
     return source->data || source_fail(source, 0, "%s", strerror(cause));

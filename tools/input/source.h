@@ -16,6 +16,7 @@ typedef struct input_source {
     char *data;
     size_t size;
     time_t modified;
+    const char *mapping;      /* what source_map made `data`; a copy may have other data */
     bool quiet;               /* its faults are not reported */
     atomic_size_t *functions; /* counts those delivered, or NULL */
     coverage *covered;        /* the directory's, or NULL */

@@ -15,24 +15,27 @@ enum { VALUE, IS_GIVEN, IS_ASSUMED };
 
 struct bc_memo {
     double counters[BC_DEEPEST_LOOP + 1];
-    uint64_t stamp; /* changes whenever a counter does */
-    double steps;   /* that the series being added up take together */
-    bc_memo_table table;
+    double steps; /* that the series being added up take together */
+    bc_memo_table lasting;
+    bc_memo_table passing; /* values that hold until a counter changes */
 };
 
 static struct bc_memo *memo_of(bc_binding *binding)
 {
     if (!binding->memo && (binding->memo = malloc(sizeof *binding->memo))) {
-        memset(binding->memo, 0, offsetof(struct bc_memo, table.first));
+        memset(binding->memo->counters, 0, sizeof binding->memo->counters);
         binding->memo->steps = 1;
+        binding->memo->lasting.capacity = binding->memo->passing.capacity = 0;
     }
     return binding->memo;
 }
 
 void bc_binding_reset(bc_binding *binding)
 {
-    if (binding->memo)
-        bc_memo_free(&binding->memo->table);
+    if (!binding->memo)
+        return;
+    bc_memo_free(&binding->memo->lasting);
+    bc_memo_free(&binding->memo->passing);
     free(binding->memo);
     binding->memo = NULL;
 }
@@ -41,22 +44,23 @@ void bc_set_counter(bc_binding *binding, unsigned depth, double value)
 {
     if (memo_of(binding)) {
         binding->memo->counters[depth] = value;
-        binding->memo->stamp++;
+        bc_memo_free(&binding->memo->passing);
     }
 }
 
-static double remembered(bc_binding *binding, const bc_formula *formula, unsigned question,
-                         double (*answer)(bc_binding *, const bc_formula *))
+static inline double remembered(bc_binding *binding, const bc_formula *formula, unsigned question,
+                                double (*answer)(bc_binding *, const bc_formula *))
 {
     struct bc_memo *memo = memo_of(binding);
     if (!memo)
         return 0;
-    uint64_t key = bc_mix(formula->key, question);
-    const bc_memo_entry *entry = bc_memo_find(&memo->table, key);
-    if (entry && (!formula->loops || question != VALUE || entry->stamp == memo->stamp))
+    bc_memo_table *table = formula->loops && question == VALUE ? &memo->passing : &memo->lasting;
+    uint64_t key = question == VALUE ? formula->key : bc_mix(formula->key, question);
+    const bc_memo_entry *entry = bc_memo_find(table, key);
+    if (entry)
         return entry->number;
     double number = answer(binding, formula);
-    bc_memo_put(&memo->table, (bc_memo_entry){.key = key, .number = number, .stamp = memo->stamp});
+    bc_memo_put(table, (bc_memo_entry){.key = key, .number = number});
     return number;
 }
 
@@ -70,6 +74,11 @@ static bool has_name(const bc_unknown *unknown, const char *name)
     unlabelled.label = NULL;
     bc_unknown_name(&unlabelled, own);
     return unknown->origin == BC_ORIGIN_ARGUMENT && strcmp(own, name) == 0;
+}
+
+static bool gives_any(const bc_binding *binding)
+{
+    return binding->bind || binding->value_count;
 }
 
 static bool is_given(bc_binding *binding, const bc_formula *formula);
@@ -103,14 +112,13 @@ static double find_given(bc_binding *binding, const bc_formula *formula)
 
 static bool is_given(bc_binding *binding, const bc_formula *formula)
 {
-    return (binding->bind || binding->value_count) &&
-           remembered(binding, formula, IS_GIVEN, find_given) != 0;
+    return gives_any(binding) && remembered(binding, formula, IS_GIVEN, find_given) != 0;
 }
 
 double bc_unknown_value(bc_binding *binding, const bc_unknown *unknown)
 {
     double value;
-    if (given_value(binding, unknown, &value))
+    if (gives_any(binding) && given_value(binding, unknown, &value))
         return value;
     return bc_assumed_value(unknown, binding->trips ? binding->trips : BC_DEFAULT_TRIPS);
 }
@@ -152,17 +160,41 @@ static double add_up_series(bc_binding *binding, const bc_formula *series)
     return sum * count / samples;
 }
 
+static double compute(bc_binding *binding, const bc_formula *formula);
+
+__attribute__((noinline)) static double remembered_value(bc_binding *binding,
+                                                         const bc_formula *formula)
+{
+    return remembered(binding, formula, VALUE, compute);
+}
+
+static inline double value_of(bc_binding *binding, const bc_formula *formula)
+{
+    enum { SMALL_FORMULA = 6 }; /* nodes; quicker to redo than to remember */
+    bool has_odds = bc_is_condition(formula) && formula->number != BC_DECIDED;
+    double value;
+    if (bc_is_number(formula) || (has_odds && !gives_any(binding)))
+        value = formula->number;
+    else if (formula->size <= SMALL_FORMULA && formula->plain && !gives_any(binding))
+        value = compute(binding, formula);
+    else
+        value = remembered_value(binding, formula);
+    if (fabs(value) <= BC_HIGHEST_VALUE)
+        return value;
+    return value < 0 ? -BC_HIGHEST_VALUE : BC_HIGHEST_VALUE;
+}
+
 static double compute(bc_binding *binding, const bc_formula *formula)
 {
     double value = formula->kind == BC_SUM ? formula->number : 1;
     switch (formula->kind) {
     case BC_SUM:
         for (const bc_term *term = formula->terms; term < formula->terms + formula->count; term++)
-            value += term->scale * bc_formula_value(binding, term->node);
+            value += term->scale * value_of(binding, term->node);
         return value;
     case BC_PRODUCT:
         for (uint32_t i = 0; i < formula->count && value != 0; i++)
-            value *= bc_formula_value(binding, bc_operand(formula, i));
+            value *= value_of(binding, bc_operand(formula, i));
         return value;
     case BC_UNKNOWN_VALUE:
         return bc_unknown_value(binding, formula->unknown);
@@ -177,23 +209,16 @@ static double compute(bc_binding *binding, const bc_formula *formula)
         if (bc_is_condition(formula) && formula->number != BC_DECIDED &&
             !is_given(binding, formula))
             return formula->number;
-        value = bc_apply(formula->kind, bc_formula_value(binding, bc_operand(formula, 0)),
-                         bc_formula_value(binding, bc_operand(formula, formula->count - 1)));
+        value = value_of(binding, bc_operand(formula, 0));
+        value = bc_apply(formula->kind, value,
+                         formula->count > 1 ? value_of(binding, bc_operand(formula, 1)) : value);
         return formula->negated ? 1 - value : value;
     }
 }
 
 double bc_formula_value(bc_binding *binding, const bc_formula *formula)
 {
-    enum { SMALL_FORMULA = 6 }; /* nodes; quicker to redo than to remember */
-    bool plain =
-        formula->size <= SMALL_FORMULA && formula->plain && !binding->value_count && !binding->bind;
-    double value = bc_is_number(formula) ? formula->number
-                   : plain               ? compute(binding, formula)
-                                         : remembered(binding, formula, VALUE, compute);
-    if (fabs(value) <= BC_HIGHEST_VALUE)
-        return value;
-    return value < 0 ? -BC_HIGHEST_VALUE : BC_HIGHEST_VALUE;
+    return value_of(binding, formula);
 }
 
 static double find_assumed(bc_binding *binding, const bc_formula *formula)

@@ -4,49 +4,48 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bc_memo_entry *place_of(bc_memo_entry *entries, uint32_t capacity, uint64_t key)
+static inline void store(bc_memo_table *table, bc_memo_entry entry)
 {
-    for (uint32_t i = (uint32_t)(key ^ key >> 32);; i++) {
-        bc_memo_entry *entry = &entries[i & (capacity - 1)];
-        if (entry->key == key || entry->key == 0)
-            return entry;
-    }
+    uint32_t place = bc_memo_place(table, entry.key);
+    table->count += !table->tags[place];
+    table->entries[place] = entry;
+    table->tags[place] = bc_memo_tag(entry.key);
 }
 
-bc_memo_entry *bc_memo_find(const bc_memo_table *table, uint64_t key)
+/* Small tables grow fast, so that their entries are seldom moved. */
+__attribute__((noinline)) static bool grow(bc_memo_table *table)
 {
-    bc_memo_entry *entry = table->capacity ? place_of(table->entries, table->capacity, key) : NULL;
-    return entry && entry->key ? entry : NULL;
-}
-
-static bool grow(bc_memo_table *table)
-{
-    enum { LARGE = 4096 };
-    uint32_t capacity = table->capacity * (table->capacity < LARGE ? 4 : 2);
-    bc_memo_entry *entries = calloc(capacity, sizeof *entries);
+    enum { LARGE = 16384 };
+    uint32_t old_capacity = table->capacity;
+    bc_memo_entry *old_entries = table->entries;
+    const uint8_t *old_tags = table->tags;
+    uint32_t capacity = old_capacity * (old_capacity < LARGE ? 16 : 2);
+    bc_memo_entry *entries = capacity ? malloc(capacity * (sizeof *entries + 1)) : NULL;
     if (!entries)
         return false;
-    for (uint32_t i = 0; i < table->capacity; i++)
-        if (table->entries[i].key)
-            *place_of(entries, capacity, table->entries[i].key) = table->entries[i];
-    bc_memo_free(table);
     table->entries = entries;
+    table->tags = memset(entries + capacity, 0, capacity);
     table->capacity = capacity;
+    table->count = 0;
+    for (uint32_t i = 0; i < old_capacity; i++)
+        if (old_tags[i])
+            store(table, old_entries[i]);
+    if (old_capacity > BC_FIRST_ENTRIES)
+        free(old_entries);
     return true;
 }
 
 bool bc_memo_put(bc_memo_table *table, bc_memo_entry entry)
 {
     if (table->capacity == 0) {
-        table->entries = memset(table->first, 0, sizeof table->first);
+        table->entries = table->first;
+        table->tags = memset(table->first_tags, 0, sizeof table->first_tags);
         table->capacity = BC_FIRST_ENTRIES;
         table->count = 0;
-    }
-    if (table->count >= table->capacity / 4 * 3 && !grow(table))
+    } else if (table->count >= table->capacity / 8 * 5 && !grow(table)) {
         return false;
-    bc_memo_entry *place = place_of(table->entries, table->capacity, entry.key);
-    table->count += place->key == 0;
-    *place = entry;
+    }
+    store(table, entry);
     return true;
 }
 

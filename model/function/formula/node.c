@@ -17,6 +17,7 @@ void bc_pool_clear(bc_pool *pool)
 {
     bc_arena_clear(pool->arena);
     bc_memo_free(&pool->copies);
+    bc_binding_reset(&pool->binding);
     pool->exhausted = false;
 }
 
@@ -25,20 +26,26 @@ void bc_pool_free(bc_pool *pool)
     if (pool) {
         bc_arena_free(pool->arena);
         bc_memo_free(&pool->copies);
+        bc_binding_reset(&pool->binding);
     }
     free(pool);
+}
+
+bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value *values,
+                            size_t value_count)
+{
+    bc_binding *binding = &pool->binding;
+    if (binding->trips != trips || binding->values != values ||
+        binding->value_count != value_count) {
+        bc_binding_reset(binding);
+        *binding = (bc_binding){.trips = trips, .values = values, .value_count = value_count};
+    }
+    return binding;
 }
 
 bc_status bc_pool_status(const bc_pool *pool)
 {
     return pool->exhausted ? BC_ERROR_MEMORY : BC_OK;
-}
-
-void *bc_pool_take(bc_pool *pool, size_t size)
-{
-    void *memory = bc_arena_take(&pool->arena, size);
-    pool->exhausted |= !memory;
-    return memory;
 }
 
 static uint64_t mix_number(uint64_t hash, double number)
@@ -57,11 +64,16 @@ static double times(double left, double right)
 
 static void bound_sum(bc_formula *node)
 {
-    node->low = node->high = node->number;
+    double low = node->number;
+    double high = node->number;
     for (const bc_term *term = node->terms; term < node->terms + node->count; term++) {
-        node->low += times(term->scale, term->scale > 0 ? term->node->low : term->node->high);
-        node->high += times(term->scale, term->scale > 0 ? term->node->high : term->node->low);
+        double one = term->scale * term->node->low;
+        double other = term->scale * term->node->high;
+        low += one < other ? one : other;
+        high += one > other ? one : other;
     }
+    node->low = low;
+    node->high = high;
 }
 
 static void bound_product(bc_formula *node)
@@ -106,70 +118,74 @@ static void bound_operator(bc_formula *node)
         break;
     default:
         node->low = 0;
-        node->high = bc_is_condition(node) ? 1 : node->kind == BC_REMAINDER ? right->high - 1 : 64;
+        node->high = node->kind == BC_REMAINDER ? right->high - 1 : 64;
     }
     node->degree = 0;
 }
 
-static bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double number, const bc_term *terms,
-                            uint32_t count)
+static bool is_plain(bc_node_kind kind, const bc_term *terms, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++)
+        if (!terms[i].node->plain || terms[i].node->kind <= kind)
+            return false;
+    return true;
+}
+
+static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
+                                   const bc_term *terms, uint32_t count)
 {
     bc_formula *node = bc_pool_take(pool, sizeof *node + count * sizeof *terms);
     if (!node)
         return NULL;
     uint64_t key = mix_number(kind + 1, number);
-    uint32_t loops = 0;
-    unsigned arguments = 0;
-    unsigned traits = 0;
+    uint64_t traits = 0;
     unsigned degree = 0;
     unsigned height = 0;
     size_t size = 1;
-    bool plain = kind <= BC_UNKNOWN_VALUE;
-    for (uint32_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const bc_formula *operand = terms[i].node;
-        node->terms[i] = terms[i];
-        key = (key << 1 | key >> 63) + mix_number(operand->key, terms[i].scale);
-        loops |= operand->loops;
-        arguments |= operand->arguments;
+        double scale = terms[i].scale;
+        node->terms[i].scale = scale;
+        node->terms[i].node = operand;
+        key = (key << 1 | key >> 63) + mix_number(operand->key, scale);
         traits |= operand->traits;
-        plain &= operand->plain && operand->kind > kind;
         degree = operand->degree > degree ? operand->degree : degree;
         height = operand->height > height ? operand->height : height;
         size += operand->size;
     }
-    node->key = key;
+    node->key = key + negated;
     node->low = -INFINITY;
     node->high = INFINITY;
     node->number = number;
     node->count = count;
-    node->loops = loops;
     node->size = size < UINT16_MAX ? (uint16_t)size : UINT16_MAX;
     node->height = (uint8_t)(height + (height < UINT8_MAX));
-    node->kind = kind;
     node->degree = (uint8_t)degree;
-    node->arguments = (uint8_t)arguments;
-    node->negated = false;
-    node->plain = plain;
-    node->traits = (uint8_t)traits;
-    node->conditional |= kind >= BC_IS_ZERO;
+    node->traits = traits;
+    node->kind = kind;
+    node->negated = negated;
+    node->plain = kind <= BC_UNKNOWN_VALUE && is_plain(kind, terms, count);
     return node;
 }
 
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count)
 {
-    bc_formula *node = new_node(pool, kind, number, terms, count);
+    bc_formula *node = new_node(pool, kind, number, negated, terms, count);
     if (!node)
         return &bc_zero;
-    node->negated = negated;
-    node->key += negated;
-    node->passed &= kind < BC_IS_ZERO || number == BC_DECIDED;
-    if (kind == BC_SUM)
+    if (kind == BC_SUM) {
         bound_sum(node);
-    else if (kind == BC_PRODUCT)
+    } else if (kind == BC_PRODUCT) {
         bound_product(node);
-    else
+    } else if (bc_is_condition(node)) {
+        node->low = node->degree = 0;
+        node->high = 1;
+        node->conditional = true;
+        node->passed &= number == BC_DECIDED;
+    } else {
         bound_operator(node);
+    }
     return node;
 }
 
@@ -187,7 +203,7 @@ const bc_formula *bc_formula_constant(bc_pool *pool, double value)
 
 const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth)
 {
-    bc_formula *node = new_node(pool, BC_COUNTER, depth, NULL, 0);
+    bc_formula *node = new_node(pool, BC_COUNTER, depth, false, NULL, 0);
     if (!node)
         return &bc_zero;
     node->low = 0;
@@ -198,7 +214,7 @@ const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth)
 
 const bc_formula *bc_formula_ssa_value(bc_pool *pool, uint32_t value, unsigned depth)
 {
-    bc_formula *node = new_node(pool, BC_SSA_VALUE, value, NULL, 0);
+    bc_formula *node = new_node(pool, BC_SSA_VALUE, value, false, NULL, 0);
     if (!node)
         return &bc_zero;
     node->key = bc_mix(node->key, depth);
@@ -222,7 +238,7 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
 {
     size_t label_size = unknown->label ? strlen(unknown->label) + 1 : 0;
     bc_unknown *copy = bc_pool_take(pool, sizeof *copy + label_size);
-    bc_formula *node = new_node(pool, BC_UNKNOWN_VALUE, 0, NULL, 0);
+    bc_formula *node = new_node(pool, BC_UNKNOWN_VALUE, 0, false, NULL, 0);
     if (!copy || !node)
         return &bc_zero;
     *copy = *unknown;
@@ -256,10 +272,10 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
     return node;
 }
 
-const bc_formula *bc_mark_simplified(bc_pool *pool, const bc_formula *formula, bool simplified)
+const bc_formula *bc_simplified_copy(bc_pool *pool, const bc_formula *formula)
 {
     size_t size = sizeof *formula + formula->count * sizeof *formula->terms;
-    bc_formula *copy = simplified && !formula->simplified ? bc_pool_take(pool, size) : NULL;
+    bc_formula *copy = bc_pool_take(pool, size);
     if (!copy)
         return formula;
     memcpy(copy, formula, size);

@@ -53,20 +53,23 @@ struct bc_formula {
         const bc_unknown *unknown;
     };
     uint32_t count;
-    uint32_t loops; /* a bit for the depth of each loop in which it changes */
     uint16_t size;  /* in nodes, if written out; saturates */
     uint8_t height; /* saturates */
-    uint8_t kind, degree, arguments;
-    bool negated : 1; /* of a condition */
-    bool plain : 1;   /* it is a polynomial in unknowns, multiplied out */
+    uint8_t degree;
     /* What a node has if any of its operands does. */
     union {
         struct {
+            uint32_t loops; /* a bit for the depth of each loop in which it changes */
+            uint8_t arguments;
             bool conditional : 1, simplified : 1;
             bool varies : 1; /* an unknown that does */
             bool passed : 1; /* an argument that it counts with, which a caller may make constant */
+            /* These three are the node's own. */
+            uint8_t kind;
+            bool negated : 1; /* of a condition */
+            bool plain : 1;   /* it is a polynomial in unknowns, multiplied out */
         };
-        uint8_t traits;
+        uint64_t traits;
     };
     bc_term terms[]; /* those of sums and products are in order of key */
 };
@@ -74,6 +77,7 @@ struct bc_formula {
 struct bc_pool {
     bc_arena *arena;
     bc_memo_table copies; /* the last that bc_formula_copy made for each key */
+    bc_binding binding;   /* see bc_pool_binding */
     bool exhausted;
 };
 
@@ -127,17 +131,34 @@ static inline void bc_view_sum(const bc_formula *formula, bc_sum_view *view)
         *view = (bc_sum_view){0, 1, &view->only, {1, formula}};
 }
 
+/* NULL once memory has run out. */
+static inline void *bc_pool_take(bc_pool *pool, size_t size)
+{
+    void *memory = bc_arena_take(&pool->arena, size);
+    if (!memory)
+        pool->exhausted = true;
+    return memory;
+}
+
 /* node.c */
 
-/* NULL once memory has run out. */
-void *bc_pool_take(bc_pool *pool, size_t size);
+/* A binding that remembers what it has evaluated since the pool was cleared or was asked for
+ * other values. */
+bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value *values,
+                            size_t value_count);
 /* A node as given, with no folding. */
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count);
 const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth);
 /* `depth` is that of the innermost loop in which it changes. */
 const bc_formula *bc_formula_ssa_value(bc_pool *pool, uint32_t value, unsigned depth);
-const bc_formula *bc_mark_simplified(bc_pool *pool, const bc_formula *formula, bool simplified);
+const bc_formula *bc_simplified_copy(bc_pool *pool, const bc_formula *formula);
+
+static inline const bc_formula *bc_mark_simplified(bc_pool *pool, const bc_formula *formula,
+                                                   bool simplified)
+{
+    return simplified && !formula->simplified ? bc_simplified_copy(pool, formula) : formula;
+}
 
 /* polynomial.c */
 

@@ -2,9 +2,9 @@
  * does. Large ones keep their operands whole, so that no operation takes more than constant time.
  */
 #include "node.h"
+#include "sort.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum {
     MOST_TERMS = 24,
@@ -19,27 +19,12 @@ static int by_key(const void *left, const void *right)
 {
     uint64_t first = ((const bc_term *)left)->node->key;
     uint64_t second = ((const bc_term *)right)->node->key;
-    return (first > second) - (first < second);
-}
-
-static void sort_terms(bc_term *terms, size_t count)
-{
-    if (count > MOST_TERMS) {
-        qsort(terms, count, sizeof *terms, by_key);
-        return;
-    }
-    for (size_t i = 1; i < count; i++) {
-        bc_term term = terms[i];
-        size_t at = i;
-        for (; at && terms[at - 1].node->key > term.node->key; at--)
-            terms[at] = terms[at - 1];
-        terms[at] = term;
-    }
+    return first > second ? 1 : first < second ? -1 : 0;
 }
 
 const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *terms, size_t count)
 {
-    sort_terms(terms, count);
+    bc_sort(terms, count, sizeof *terms, by_key);
     uint32_t kept = 0;
     for (size_t i = 0; i < count;) {
         bc_term term = terms[i++];
@@ -141,7 +126,7 @@ static const bc_formula *product_of(bc_pool *pool, bc_term *factors, uint32_t co
 {
     if (count < 2)
         return count ? factors[0].node : &bc_one;
-    sort_terms(factors, count);
+    bc_sort(factors, count, sizeof *factors, by_key);
     return bc_make_node(pool, BC_PRODUCT, 0, false, factors, count);
 }
 

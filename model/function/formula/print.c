@@ -1,10 +1,10 @@
 /* Writes formulas and the names of unknowns. A distance is written in elements. */
 #include "node.h"
+#include "sort.h"
 
 #include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { MOST_SORTED = 32, NAME_PART = 24 };
@@ -21,10 +21,13 @@ static bool is_full(const writer *out)
 
 static void put_text(writer *out, const char *text)
 {
-    while (*text && !is_full(out))
-        out->text[out->length++] = *text++;
-    if (out->capacity)
-        out->text[out->length] = '\0';
+    if (!out->capacity)
+        return;
+    char *at = out->text + out->length;
+    for (const char *last = out->text + out->capacity - 1; *text && at < last;)
+        *at++ = *text++;
+    *at = '\0';
+    out->length = (size_t)(at - out->text);
 }
 
 __attribute__((format(printf, 2, 3))) static void put(writer *out, const char *format, ...)
@@ -59,10 +62,12 @@ static void put_number(writer *out, double number)
         put(out, "e%d", exponent);
         return;
     }
-    long long digits = llround(number * pow(10, places > 0 ? places : 0));
+    static const long long units[MOST_PLACES + 1] = {1, 10, 100, 1000, 10000, 100000, 1000000};
+    places = places > 0 ? places : 0;
+    long long digits = llround(number * (double)units[places]);
     for (; places > 0 && digits % 10 == 0; places--)
         digits /= 10;
-    long long unit = llround(pow(10, places > 0 ? places : 0));
+    long long unit = units[places];
     put_integer(out, (unsigned long long)(digits / unit), 1);
     put_text(out, places > 0 ? "." : "");
     put_integer(out, (unsigned long long)(digits % unit), places);
@@ -88,11 +93,12 @@ static void put_field(writer *out, const bc_unknown *field)
             put_text(out, *base->label ? base->label : "data");
         else
             put_unknown(out, base);
-        if (field->label)
-            put(out, "->%s", field->label);
-        else if (address.constant == 0)
+        if (field->label) {
+            put_text(out, "->");
+            put_text(out, field->label);
+        } else if (address.constant == 0) {
             put_text(out, "[0]");
-        else {
+        } else {
             put_text(out, address.constant < 0 ? "@-" : "@");
             put_number(out, fabs(address.constant));
         }
@@ -164,7 +170,8 @@ static void put_unknown(writer *out, const bc_unknown *unknown)
     } else if (unknown->origin == BC_ORIGIN_RECURSION) {
         put(out, "calls(%.*s)", 2 * NAME_PART, label);
     } else {
-        put(out, "%s%s", unknown->origin == BC_ORIGIN_SYMBOL ? "&" : "", label);
+        put_text(out, unknown->origin == BC_ORIGIN_SYMBOL ? "&" : "");
+        put_text(out, label);
     }
 }
 
@@ -202,7 +209,7 @@ static void sort_for_reading(const bc_term *terms, uint32_t count, entry *entrie
         if (count > 1 && terms[i].node->size < NAME_PART)
             put_factors(&(writer){entries[i].start, 0, NAME_PART}, terms[i].node);
     }
-    qsort(entries, count, sizeof *entries, by_degree_and_name);
+    bc_sort(entries, count, sizeof *entries, by_degree_and_name);
 }
 
 static void put_operator(writer *out, const bc_formula *node)
@@ -217,7 +224,8 @@ static void put_operator(writer *out, const bc_formula *node)
         [BC_IS_NEGATIVE] = {"[", " < 0]"},  [BC_IS_BELOW] = {"[", " <u ", "]"}};
     if (node->kind == BC_SERIES)
         put(out, "sum(k%.0f < ", node->number);
-    put(out, "%s%s", node->negated ? "!" : "", parts[node->kind][0]);
+    put_text(out, node->negated ? "!" : "");
+    put_text(out, parts[node->kind][0]);
     for (uint32_t i = 0; i < node->count; i++) {
         put_formula(out, bc_operand(node, i));
         put_text(out, parts[node->kind][i + 1]);

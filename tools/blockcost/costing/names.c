@@ -11,9 +11,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+bool is_printable_ascii(const char *text)
+{
+    /* With no branch the loop is vectorised. */
+    unsigned char special = 0;
+    for (size_t i = 0, length = strlen(text); i < length; i++)
+        special |= (unsigned char)(text[i] - ' ') > '~' - ' ';
+    return !special;
+}
+
 char *printable(const char *text)
 {
     char *copy = allocated(strdup(text));
+    if (is_printable_ascii(copy))
+        return copy;
     bool ascii = true;
     for (char *at = copy; *at; at++) {
         ascii &= (unsigned char)*at <= '\x7f';
@@ -80,7 +91,7 @@ char *stable_name(const char *symbol)
 void rules_add(name_rules *rules, char *pattern, double value, bool percent)
 {
     rules->rules = reserve(rules->rules, &rules->capacity, rules->count + 1, sizeof(name_rule));
-    rules->rules[rules->count++] = (name_rule){allocated(pattern), value, percent, false};
+    rules->rules[rules->count++] = (name_rule){allocated(pattern), value, .percent = percent};
 }
 
 /* "operator[]" is no glob for itself. */
@@ -110,6 +121,8 @@ const name_rule *rules_find(const name_rules *rules, const function_names *names
     for (size_t i = 0; i < rules->count; i++) {
         name_rule *rule = &rules->rules[i];
         const char *pattern = rule->pattern;
+        if (rule->unknowns_only)
+            continue;
         if (strncmp(pattern, "file:", 5) != 0 || pattern[5] == ':'
                 ? fits(pattern, names->symbol) || fits(pattern, names->readable) ||
                       fits(pattern, bare)

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <stddef.h>
 
+bool is_printable_ascii(const char *text);
+
 /* The caller frees the results of the next four. */
 
 /* With '?' for each control character, so that it stays on its line. */
@@ -27,6 +29,7 @@ typedef struct name_rule {
     char *pattern;
     double value;
     bool percent;
+    bool unknowns_only; /* its value is none that a function could have */
     _Atomic bool used;
 } name_rule;
 

@@ -12,7 +12,8 @@
 void settings_parse_trips(cost_settings *settings, const char *text)
 {
     const char *equals = strrchr(text, '=');
-    long long trips = option_integer("--trips", equals ? equals + 1 : text, 1, INT32_MAX);
+    long long trips =
+        option_integer("--trips", equals ? equals + 1 : text, equals ? INT32_MIN : 1, INT32_MAX);
     if (!equals) {
         settings->trips = (uint32_t)trips;
         return;
@@ -21,6 +22,7 @@ void settings_parse_trips(cost_settings *settings, const char *text)
     char *name = strndup(text, (size_t)(equals - text));
     rules->of_unknowns = true;
     rules_add(rules, name, (double)trips, false);
+    rules->rules[rules->count - 1].unknowns_only = trips < 1;
     settings->values =
         reserve(settings->values, &settings->value_capacity, rules->count, sizeof(bc_named_value));
     settings->values[rules->count - 1] = (bc_named_value){name, (double)trips};
@@ -52,6 +54,15 @@ void settings_note_unknowns(const cost_settings *settings, const bc_formula *for
     for (size_t i = 0; i < count; i++)
         for (size_t rule = 0; rule < rules->count; rule++)
             if (bc_unknown_answers_to(unknowns[i], rules->rules[rule].pattern))
+                rules->rules[rule].used = true;
+}
+
+void settings_note_parameters(const cost_settings *settings, const bc_record *record)
+{
+    const name_rules *rules = &settings->function_trips;
+    for (size_t rule = 0; rule < rules->count; rule++)
+        for (uint32_t i = 0; i < record->parameter_count; i++)
+            if (!strcmp(record->parameters[i].name, rules->rules[rule].pattern))
                 rules->rules[rule].used = true;
 }
 

@@ -42,6 +42,8 @@ bc_function_options settings_options(const cost_settings *settings, const functi
 /* Marks each --trips NAME=N that names one of the formula's unknowns as used, for rules_all_used.
  * The formula may be NULL. Safe to call from any thread. */
 void settings_note_unknowns(const cost_settings *settings, const bc_formula *formula);
+/* The same for the names of parameters, which a cost need not depend on. */
+void settings_note_parameters(const cost_settings *settings, const bc_record *record);
 /* Finds the bound that most functions recorded, by a majority vote. Start with all zeros. */
 typedef struct trips_vote {
     uint32_t trips;

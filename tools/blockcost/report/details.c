@@ -21,8 +21,8 @@ static json_t *formula_as_json(const costed_function *function, const bc_functio
                                const bc_formula *formula, bool brief)
 {
     bc_formula_text shown;
-    (brief ? bc_formula_to_brief_text : bc_formula_to_text)(function->cost.pool, options, formula,
-                                                            &shown);
+    bc_formula_to_text(brief ? BC_TEXT_BRIEF : BC_TEXT_WHOLE, function->cost.pool, options, formula,
+                       &shown);
     return json_text(formula ? shown.text : NULL);
 }
 

@@ -11,9 +11,10 @@
 /* A spreadsheet would run text that starts as one of its formulas does. */
 void write_first_field(FILE *out, const char *text)
 {
-    char *plain = printable(text);
-    char *guarded = *plain && strchr("=+-@", *plain) ? text_format("'%s", plain) : NULL;
-    output_csv_field(out, guarded ? guarded : plain);
+    char *plain = is_printable_ascii(text) ? NULL : printable(text);
+    text = plain ? plain : text;
+    char *guarded = *text && strchr("=+-@", *text) ? text_format("'%s", text) : NULL;
+    output_csv_field(out, guarded ? guarded : text);
     free(guarded);
     free(plain);
 }

@@ -3,6 +3,7 @@
 #include "input/elf/array_ends.h"
 
 #include "common/memory.h"
+#include "function/formula/sort.h"
 
 #include <stdlib.h>
 
@@ -13,8 +14,8 @@ typedef struct data_use {
 
 static bool uses_data(const placed_instruction *instruction)
 {
-    return instruction->field && instruction->decoded.flow == BC_FLOW_NEXT && !instruction->name &&
-           !instruction->absolute && !instruction->slot;
+    return (instruction->field != 0) & (instruction->flow == BC_FLOW_NEXT) & !instruction->name &
+           !instruction->absolute & !instruction->slot;
 }
 
 /* The end may overshoot by a row. A real neighbour that is taken for an end shares the anchor with
@@ -24,13 +25,14 @@ void anchor_array_ends(function_lifter *lifter)
     data_use *uses = NULL;
     size_t count = 0;
     size_t capacity = 0;
-    for (size_t i = 0; i < lifter->count; i++)
-        if (uses_data(&lifter->instructions[i])) {
-            uses = reserve(uses, &capacity, count + 1, sizeof *uses);
-            uses[count++] = (data_use){lifter->instructions[i].target, &lifter->instructions[i]};
-        }
-    if (count > 1)
-        qsort(uses, count, sizeof *uses, compare_addresses);
+    for (size_t i = 0; i < lifter->notable_count; i++) {
+        placed_instruction *instruction = lifter_notable(lifter, i);
+        if (!uses_data(instruction))
+            continue;
+        uses = reserve(uses, &capacity, count + 1, sizeof *uses);
+        uses[count++] = (data_use){instruction->target, instruction};
+    }
+    bc_sort(uses, count, sizeof *uses, compare_addresses);
     const elf_symbol *last = NULL;
     const elf_symbol *anchor = NULL;
     for (size_t i = 0; count > 1 && i < count; i++) {

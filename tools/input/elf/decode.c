@@ -1,7 +1,7 @@
 /* Finds what an instruction refers to, through relocations, the PLT and the GOT. */
 #include "input/elf/decode.h"
 
-#include "common/decoder.h"
+#include "x86/cache.h"
 
 #include <string.h>
 
@@ -16,33 +16,88 @@ static bool relocate(const elf_image *image, placed_instruction *instruction, ui
     instruction->absolute = false;
     instruction->target = relocation->target;
     if (relocation->relative)
-        instruction->target += instruction->decoded.length - field;
+        instruction->target += instruction->length - field;
     return true;
 }
 
-void decode_at(const elf_image *image, uint64_t address, const uint8_t *bytes, uint64_t size,
-               placed_instruction *instruction)
+/* `shape` need not have its registers, displacement or immediate. */
+static inline void place(const elf_image *image, const bc_instruction *shape, bc_fields fields,
+                         int32_t displacement, placed_instruction *instruction)
 {
-    *instruction = (placed_instruction){.address = address, .bytes = bytes};
-    bc_instruction *decoded = &instruction->decoded;
-    bc_fields fields;
-    if (!decode_instruction(bytes, size, decoded, &fields)) {
-        *decoded = (bc_instruction){.length = 1, .flow = BC_FLOW_TRAP};
-        instruction->undecodable = true;
-        return;
-    }
-    bool branches = jumps_directly(instruction) || decoded->flow == BC_FLOW_CALL;
-    instruction->takes_address = decoded->operation == BC_OP_ADDRESS;
-    if (branches || (fields.displacement_size == 4 && !is_nop(instruction))) {
-        instruction->field = fields.displacement_offset;
-        instruction->absolute = !branches && !bc_has(decoded, BC_RELATIVE);
-        instruction->target = (instruction->absolute ? 0 : address + decoded->length) +
-                              (uint64_t)(int64_t)decoded->displacement;
-    }
+    instruction->flow = shape->flow;
+    instruction->operation = shape->operation;
+    instruction->avx512 = shape->avx512;
+    instruction->takes_address = shape->operation == BC_OP_ADDRESS;
+    bool branches = jumps_directly(instruction) | (shape->flow == BC_FLOW_CALL);
+    bool has_field = branches | ((fields.displacement_size == 4) & !is_nop(instruction));
+    bool relative = branches | bc_has(shape, BC_RELATIVE);
+    instruction->field = has_field ? fields.displacement_offset : 0;
+    instruction->absolute = has_field & !relative;
+    instruction->target = (relative ? instruction->address + instruction->length : 0) +
+                          (uint64_t)(int64_t)displacement;
     if (!image->object || (instruction->field && relocate(image, instruction, instruction->field)))
         return;
-    if (fields.immediate_size == 4 && decoded->target != BC_OPERAND_MEMORY)
+    if (fields.immediate_size == 4 && shape->target != BC_OPERAND_MEMORY)
         instruction->takes_address = relocate(image, instruction, fields.immediate_offset);
+}
+
+static uint8_t size_of(bc_constant_field field)
+{
+    return field.left ? sizeof(uint64_t) - field.left / CHAR_BIT : 0;
+}
+
+static bc_fields fields_of(const bc_layout *layout)
+{
+    return (bc_fields){layout->displacement.offset, size_of(layout->displacement),
+                       layout->immediate.offset, size_of(layout->immediate)};
+}
+
+static void decode_in_full(const elf_image *image, uint64_t size, placed_instruction *instruction)
+{
+    bc_instruction whole;
+    bc_fields fields;
+    if (bc_decode_one(image->decoder, instruction->bytes, size, &whole, &fields) == BC_OK) {
+        instruction->length = whole.length;
+        place(image, &whole, fields, whole.displacement, instruction);
+    } else {
+        instruction->length = 1;
+        instruction->flow = BC_FLOW_TRAP;
+        instruction->undecodable = true;
+    }
+}
+
+size_t decode_some(const elf_image *image, uint64_t address, const uint8_t *bytes, uint64_t size,
+                   placed_instruction *instructions, size_t capacity)
+{
+    const bc_cache *cache = image->decoder;
+    placed_instruction *next = instructions;
+    for (uint64_t offset = 0; offset < size && next < instructions + capacity; next++) {
+        const uint8_t *code = bytes + offset;
+        *next =
+            (placed_instruction){.address = address + offset, .bytes = code, .jumps_to = BC_NONE};
+        uint32_t leaf = image->end - code >= BC_PADDING ? bc_find_leaf(cache, code) : 0;
+        size_t index = bc_choose_variant(cache, leaf);
+        if (!index || bc_leaf_length(leaf) > size - offset) {
+            decode_in_full(image, size - offset, next);
+            offset += next->length;
+            continue;
+        }
+        const bc_entry *entry = &cache->entries[index];
+        offset += next->length = (uint8_t)bc_leaf_length(leaf);
+        place(image, &entry->instruction, fields_of(&entry->layout),
+              entry->instruction.displacement + bc_read_constant(code, &entry->layout.displacement),
+              next);
+    }
+    return (size_t)(next - instructions);
+}
+
+bc_instruction describe(const elf_image *image, const placed_instruction *instruction)
+{
+    bc_instruction whole;
+    if (instruction->undecodable || bc_decode_one(image->decoder, instruction->bytes,
+                                                  instruction->length, &whole, NULL) != BC_OK)
+        return (bc_instruction){.length = 1, .flow = BC_FLOW_TRAP};
+    return whole;
 }
 
 static void look_through_slot(const elf_image *image, placed_instruction *instruction,
@@ -74,10 +129,10 @@ void resolve_target(const elf_image *image, placed_instruction *instruction)
         uint64_t offset = address - section->address;
         placed_instruction stub;
         decode_at(image, address, section->bytes + offset, section->size - offset, &stub);
-        if (stub.decoded.flow == BC_FLOW_INDIRECT_JUMP && stub.field) {
+        if (stub.flow == BC_FLOW_INDIRECT_JUMP && stub.field) {
             look_through_slot(image, instruction, stub.target);
             return;
         }
-        address += stub.decoded.length;
+        address += stub.length;
     }
 }

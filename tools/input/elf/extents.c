@@ -2,6 +2,7 @@
 #include "input/elf/extents.h"
 
 #include "common/memory.h"
+#include "function/formula/sort.h"
 #include "input/elf/decode.h"
 
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static void add_extent(elf_image *image, uint64_t address, uint64_t size, const 
 static void sort_extents(elf_image *image)
 {
     if (image->extents)
-        qsort(image->extents, image->extent_count, sizeof(elf_extent), compare_addresses);
+        bc_sort(image->extents, image->extent_count, sizeof(elf_extent), compare_addresses);
 }
 
 static extent_kind kind_named(const char *name)
@@ -85,9 +86,9 @@ static bool *find_reached(const elf_image *image, code_gap gap)
         decode_at(image, gap.address + offset, gap.bytes + offset, gap.size - offset, &next);
         if (jumps_directly(&next) && !next.name && next.target - gap.address < gap.size)
             reached[next.target - gap.address] = true;
-        offset += next.decoded.length;
+        offset += next.length;
         if (offset < gap.size && !is_nop(&next) &&
-            (next.decoded.flow == BC_FLOW_NEXT || next.decoded.flow == BC_FLOW_BRANCH))
+            (next.flow == BC_FLOW_NEXT || next.flow == BC_FLOW_BRANCH))
             reached[offset] = true;
     }
     return reached;
@@ -101,12 +102,11 @@ static void add_labelled(elf_image *image, code_gap code, const elf_symbol *symb
     for (uint64_t offset = 0; offset < code.size;) {
         placed_instruction next;
         decode_at(image, code.address + offset, code.bytes + offset, code.size - offset, &next);
-        leaves |= next.decoded.flow == BC_FLOW_RETURN ||
-                  (symbol && next.decoded.flow == BC_FLOW_INDIRECT_JUMP) ||
-                  (symbol && next.decoded.flow == BC_FLOW_JUMP &&
+        leaves |= next.flow == BC_FLOW_RETURN || (symbol && next.flow == BC_FLOW_INDIRECT_JUMP) ||
+                  (symbol && next.flow == BC_FLOW_JUMP &&
                    (next.name || next.target - code.address >= code.size));
-        filler &= is_nop(&next) || next.decoded.flow == BC_FLOW_TRAP;
-        offset += next.decoded.length;
+        filler &= is_nop(&next) || next.flow == BC_FLOW_TRAP;
+        offset += next.length;
     }
     if (filler && !symbol && (!assembled || image->symbol_count))
         return;

@@ -1,8 +1,11 @@
 /* Loads an ELF file's sections, symbols and relocations through libelf. */
 #include "input/elf/image.h"
 
+#include "common/decoder.h"
 #include "common/distinct.h"
 #include "common/memory.h"
+#include "function/formula/sort.h"
+#include "table/table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +20,46 @@ int compare_addresses(const void *left, const void *right)
     return (address_of(left) > address_of(right)) - (address_of(left) < address_of(right));
 }
 
+static address_index index_of(const void *items, size_t count, size_t size)
+{
+    if (!count || count >= UINT32_MAX)
+        return (address_index){0};
+    address_index index = {.base = address_of(items)};
+    uint64_t span = address_of((const char *)items + (count - 1) * size) - index.base;
+    while (span >> index.shift > 2 * count)
+        index.shift++;
+    index.last_bucket = span >> index.shift;
+    index.starts = allocate(index.last_bucket + 2, sizeof *index.starts);
+    for (size_t i = 0; i < count; i++)
+        index.starts[((address_of((const char *)items + i * size) - index.base) >> index.shift) +
+                     1]++;
+    for (size_t i = 0; i <= index.last_bucket; i++)
+        index.starts[i + 1] += index.starts[i];
+    return index;
+}
+
+void image_index(elf_image *image)
+{
+    image->symbol_index = index_of(image->symbols, image->symbol_count, sizeof(elf_symbol));
+    image->extent_index = index_of(image->extents, image->extent_count, sizeof(elf_extent));
+    image->relocation_index =
+        index_of(image->relocations, image->relocation_count, sizeof(elf_relocation));
+}
+
+/* As count_through. */
+static inline size_t search(const address_index *index, const void *items, size_t count,
+                            size_t size, uint64_t address)
+{
+    if (!index->starts)
+        return count_through(items, count, size, address);
+    uint64_t bucket = (address - index->base) >> index->shift;
+    if (address < index->base || bucket > index->last_bucket)
+        return address < index->base ? 0 : count;
+    size_t first = index->starts[bucket];
+    return first + count_through((const char *)items + first * size,
+                                 index->starts[bucket + 1] - first, size, address);
+}
+
 const elf_section *image_section(const elf_image *image, uint64_t address)
 {
     size_t count =
@@ -27,7 +70,8 @@ const elf_section *image_section(const elf_image *image, uint64_t address)
 
 const elf_symbol *image_symbol(const elf_image *image, uint64_t address)
 {
-    size_t count = count_through(image->symbols, image->symbol_count, sizeof(elf_symbol), address);
+    size_t count = search(&image->symbol_index, image->symbols, image->symbol_count,
+                          sizeof(elf_symbol), address);
     const elf_symbol *symbol = count ? &image->symbols[count - 1] : NULL;
     return symbol && (address == symbol->address || address - symbol->address < symbol->size)
                ? symbol
@@ -36,7 +80,8 @@ const elf_symbol *image_symbol(const elf_image *image, uint64_t address)
 
 elf_extent *image_extent(const elf_image *image, uint64_t address)
 {
-    size_t count = count_through(image->extents, image->extent_count, sizeof(elf_extent), address);
+    size_t count = search(&image->extent_index, image->extents, image->extent_count,
+                          sizeof(elf_extent), address);
     elf_extent *extent = count ? &image->extents[count - 1] : NULL;
     return extent && address - extent->address < extent->size ? extent : NULL;
 }
@@ -44,7 +89,8 @@ elf_extent *image_extent(const elf_image *image, uint64_t address)
 const elf_relocation *image_relocation(const elf_image *image, uint64_t address)
 {
     const elf_relocation *all = image->relocations;
-    size_t count = count_through(all, image->relocation_count, sizeof *all, address);
+    size_t count =
+        search(&image->relocation_index, all, image->relocation_count, sizeof *all, address);
     return count && all[count - 1].address == address ? &all[count - 1] : NULL;
 }
 
@@ -256,8 +302,8 @@ void image_load_relocations(elf_image *image)
                                   image);
     }
     if (image->relocations)
-        qsort(image->relocations, image->relocation_count, sizeof(elf_relocation),
-              compare_addresses);
+        bc_sort(image->relocations, image->relocation_count, sizeof(elf_relocation),
+                compare_addresses);
 }
 
 static void add_section(elf_image *image, const input_source *source, size_t index,
@@ -314,7 +360,10 @@ static Elf_Scn *find_section(Elf *elf, GElf_Word type)
 
 bool image_load(elf_image *image, const input_source *source)
 {
-    *image = (elf_image){.elf = elf_memory(source->data, source->size)};
+    const bc_table *table = source->options ? source->options->table : NULL;
+    *image = (elf_image){.elf = elf_memory(source->data, source->size),
+                         .end = (const uint8_t *)source->data + source->size,
+                         .decoder = table ? table->cache : shared_decoder()};
     GElf_Ehdr header;
     if (!gelf_getehdr(image->elf, &header))
         return source_fail(source, 0, "the ELF file is damaged: its header cannot be read");
@@ -341,6 +390,9 @@ void image_free(elf_image *image)
     for (size_t i = 0; i < image->owned_count; i++)
         free(image->owned[i]);
     free((void *)image->owned);
+    free(image->symbol_index.starts);
+    free(image->relocation_index.starts);
+    free(image->extent_index.starts);
     free(image->markers);
     free(image->sections);
     free(image->symbols);

@@ -94,8 +94,17 @@ typedef struct line_rows {
     size_t count, capacity;
 } line_rows;
 
+/* Narrows a search of a sorted array to a few items, by the top bits of the address. */
+typedef struct address_index {
+    uint32_t *starts; /* the first item of each bucket, and then their count; NULL if not built */
+    uint64_t base, last_bucket;
+    unsigned shift;
+} address_index;
+
 typedef struct elf_image {
     Elf *elf;
+    const uint8_t *end; /* of the file */
+    struct bc_cache *decoder;
     debug_file separate;
     Dwarf *dwarf;
     Elf_Data *line_section;
@@ -108,6 +117,7 @@ typedef struct elf_image {
     line_rows lines;
     elf_marker *markers;
     elf_extent *extents;
+    address_index symbol_index, relocation_index, extent_index;
     void **owned;
     size_t section_count, symbol_count, relocation_count, marker_count, extent_count, owned_count;
     size_t symbol_capacity, relocation_capacity, marker_capacity, extent_capacity, owned_capacity;
@@ -120,6 +130,8 @@ typedef struct elf_image {
 /* Loads its sections and symbols. */
 bool image_load(elf_image *image, const input_source *source);
 void image_load_relocations(elf_image *image);
+/* Speeds up the searches below. No symbol, relocation or extent may be added afterwards. */
+void image_index(elf_image *image);
 void image_free(elf_image *image);
 
 /* Takes ownership of newly allocated memory, and returns it. */
@@ -135,14 +147,15 @@ void image_each_relocation(elf_image *image, Elf_Scn *section, uint64_t base,
 /* How many of the sorted items start at or before `address`. */
 static inline size_t count_through(const void *items, size_t count, size_t size, uint64_t address)
 {
-    size_t low = 0;
-    while (count) {
-        size_t half = (count + 1) / 2;
-        const uint64_t *last = (const void *)((const char *)items + (low + half - 1) * size);
-        low += *last <= address ? half : 0;
-        count -= half;
+    if (!count)
+        return 0;
+    /* Written so that it compiles without branches, which would be mispredicted. */
+    const char *first = items;
+    for (; count > 1; count -= count / 2) {
+        const char *middle = first + count / 2 * size;
+        first = *(const uint64_t *)middle <= address ? middle : first;
     }
-    return low;
+    return (size_t)(first - (const char *)items) / size + (*(const uint64_t *)first <= address);
 }
 
 int compare_addresses(const void *left, const void *right);

@@ -68,15 +68,14 @@ static placed_instruction *entry_target(const function_lifter *lifter, const jum
 
 static bool mentions_address(const placed_instruction *code)
 {
-    return code->field && !code->name && !jumps_directly(code) &&
-           code->decoded.flow != BC_FLOW_CALL;
+    return code->field && !code->name && !jumps_directly(code) && code->flow != BC_FLOW_CALL;
 }
 
 /* The first label whose address the function takes, as in `goto *(&&first + table[i])`; or 0. */
 static uint64_t first_label(const function_lifter *lifter)
 {
-    for (size_t i = 0; i < lifter->count; i++) {
-        const placed_instruction *code = &lifter->instructions[i];
+    for (size_t i = 0; i < lifter->notable_count; i++) {
+        const placed_instruction *code = lifter_notable(lifter, i);
         if (mentions_address(code) && code->target != lifter->instructions->address &&
             lifter_part(lifter, code->target))
             return code->target;
@@ -88,9 +87,11 @@ static uint64_t first_label(const function_lifter *lifter)
  * come first, since half of one reads as a narrow distance. */
 static void try_table(table_search *search, size_t mention, uint64_t address, uint64_t label)
 {
-    const bc_instruction *code = &search->lifter->instructions[mention].decoded;
-    bool sets_base = code->target < BC_REGISTERS && !code->access_size;
-    uint8_t base = sets_base ? code->target : BC_SLOT_NONE;
+    const elf_image *image = search->lifter->image;
+    if (!image_section(image, address))
+        return;
+    bc_instruction code = describe(image, &search->lifter->instructions[mention]);
+    uint8_t base = code.target < BC_REGISTERS && !code.access_size ? code.target : BC_SLOT_NONE;
     const jump_table formats[] = {{address, 8, true, base, mention, address},
                                   {address, 4, true, base, mention, address},
                                   {address, 8, false, base, mention, 0},
@@ -114,7 +115,7 @@ static void try_constant(table_search *search, size_t mention)
     const elf_image *image = search->lifter->image;
     const placed_instruction *code = &search->lifter->instructions[mention];
     uint64_t constant;
-    memcpy(&constant, code->bytes + code->decoded.length - sizeof constant, sizeof constant);
+    memcpy(&constant, code->bytes + code->length - sizeof constant, sizeof constant);
     try_table(search, mention, constant, 0);
     for (size_t i = 0; i < image->section_count; i++)
         if (!strncmp(image->sections[i].name, ".got", 4))
@@ -123,12 +124,14 @@ static void try_constant(table_search *search, size_t mention)
 
 static void collect_tables(table_search *search)
 {
+    const elf_image *image = search->lifter->image;
     uint64_t label = first_label(search->lifter);
     for (size_t i = 0; i < search->lifter->count; i++) {
         const placed_instruction *code = &search->lifter->instructions[i];
         if (mentions_address(code))
             try_table(search, i, code->target, label);
-        else if (code->decoded.right == BC_OPERAND_WIDE_IMMEDIATE && !search->lifter->image->object)
+        else if (code->length > sizeof(uint64_t) && !image->object &&
+                 describe(image, code).right == BC_OPERAND_WIDE_IMMEDIATE)
             try_constant(search, i);
     }
 }
@@ -145,7 +148,8 @@ static table_use find_use(const function_lifter *lifter, size_t jump)
     table_use use = {.base = BC_SLOT_NONE, .entries = MOST_ENTRIES};
     bool guarded = false;
     for (size_t back = 0; back <= LOOK_BACK && back <= jump; back++) {
-        const bc_instruction *code = &lifter->instructions[jump - back].decoded;
+        bc_instruction whole = describe(lifter->image, &lifter->instructions[jump - back]);
+        const bc_instruction *code = &whole;
         if (guarded && code->operation == BC_OP_COMPARE) {
             if (code->right == BC_OPERAND_IMMEDIATE && (uint16_t)code->immediate)
                 use.entries = (size_t)(uint16_t)code->immediate + 1;
@@ -204,11 +208,12 @@ static void add_table_edges(table_search *search, size_t jump, const jump_table 
 
 void find_jump_tables(function_lifter *lifter)
 {
-    size_t jump = 0;
-    while (jump < lifter->count && lifter->instructions[jump].decoded.flow != BC_FLOW_INDIRECT_JUMP)
-        jump++;
+    size_t first = 0;
+    while (first < lifter->notable_count &&
+           lifter_notable(lifter, first)->flow != BC_FLOW_INDIRECT_JUMP)
+        first++;
     table_search search = {.lifter = lifter};
-    if (jump < lifter->count)
+    if (first < lifter->notable_count)
         collect_tables(&search);
     if (!search.count)
         return;
@@ -216,8 +221,9 @@ void find_jump_tables(function_lifter *lifter)
     for (size_t i = 0; i < search.count; i++)
         search.starts[i] = search.tables[i].address;
     qsort(search.starts, search.count, sizeof *search.starts, compare_addresses);
-    for (size_t before = 0; jump < lifter->count; jump++) {
-        if (lifter->instructions[jump].decoded.flow != BC_FLOW_INDIRECT_JUMP)
+    for (size_t i = first, before = 0; i < lifter->notable_count; i++) {
+        size_t jump = lifter->notable[i];
+        if (lifter->instructions[jump].flow != BC_FLOW_INDIRECT_JUMP)
             continue;
         while (before < search.count && search.tables[before].mention <= jump)
             before++;

@@ -14,14 +14,15 @@ static bool is_stripped_part(const elf_extent *function, const elf_extent *other
                              const placed_instruction *jump)
 {
     return !other->symbol && other->address < function->address &&
-           (jump->decoded.flow == BC_FLOW_BRANCH || jump->target != other->address);
+           (jump->flow == BC_FLOW_BRANCH || jump->target != other->address);
 }
 
 static void add_split_parts(function_lifter *lifter, const elf_extent *function)
 {
-    for (size_t i = 0; i < lifter->count && lifter->part_count < MOST_PARTS; i++) {
-        const placed_instruction *jump = &lifter->instructions[i];
-        if (!jumps_directly(jump) || jump->name || lifter_part(lifter, jump->target))
+    for (size_t i = 0; i < lifter->notable_count && lifter->part_count < MOST_PARTS; i++) {
+        const placed_instruction *jump = lifter_notable(lifter, i);
+        bool leaves = jump->target - function->address >= function->size;
+        if (!(jumps_directly(jump) & leaves) || jump->name || lifter_part(lifter, jump->target))
             continue;
         const elf_extent *other = image_extent(lifter->image, jump->target);
         if (other && (other->kind == EXTENT_PART || other->kind == EXTENT_COLD_PART ||
@@ -30,17 +31,24 @@ static void add_split_parts(function_lifter *lifter, const elf_extent *function)
     }
 }
 
+/* Notes and returns the target of a direct jump within the function; otherwise NULL. */
+static placed_instruction *follow_jump(const function_lifter *lifter, placed_instruction *jump)
+{
+    placed_instruction *target =
+        jumps_directly(jump) && !jump->name ? lifter_find(lifter, jump->target) : NULL;
+    if (target && !jump->slot)
+        jump->jumps_to = (uint32_t)(target - lifter->instructions);
+    return target;
+}
+
 static void mark_targets(function_lifter *lifter)
 {
-    for (size_t i = 0; i < lifter->count; i++) {
-        placed_instruction *instruction = &lifter->instructions[i];
-        placed_instruction *target = jumps_directly(instruction) && !instruction->name
-                                         ? lifter_find(lifter, instruction->target)
-                                         : NULL;
+    for (size_t i = 0; i < lifter->notable_count; i++) {
+        placed_instruction *target = follow_jump(lifter, lifter_notable(lifter, i));
         if (target)
             target->leader = true;
         else
-            resolve_target(lifter->image, instruction);
+            resolve_target(lifter->image, lifter_notable(lifter, i));
     }
     for (size_t i = 0; i < lifter->table_edge_count; i++) {
         placed_instruction *target = &lifter->instructions[lifter->table_edges[i].to];
@@ -52,30 +60,33 @@ static void mark_targets(function_lifter *lifter)
  * block and at the end. */
 static void mark_padding(function_lifter *lifter)
 {
-    bool aligning = true;
-    for (size_t i = lifter->count; i-- > 1;) {
-        placed_instruction *instruction = &lifter->instructions[i];
-        instruction->padding = aligning && is_nop(instruction) && !instruction->leader;
-        if (!instruction->padding)
-            aligning = instruction->leader && instruction->address % LEAST_ALIGNMENT == 0;
+    for (size_t i = lifter->notable_count; i-- > 0;) {
+        placed_instruction *nop = lifter_notable(lifter, i);
+        const placed_instruction *next = nop + 1;
+        if (is_nop(nop) && !nop->leader)
+            nop->padding = next == lifter->instructions + lifter->count || next->padding ||
+                           (next->leader && next->address % LEAST_ALIGNMENT == 0);
     }
 }
 
 static void mark_block_ends(function_lifter *lifter)
 {
-    placed_instruction *last = lifter->instructions;
-    for (size_t i = 1; i < lifter->count; i++) {
-        placed_instruction *next = &lifter->instructions[i];
-        if (next->padding)
+    const placed_instruction *end = lifter->instructions + lifter->count;
+    for (size_t i = 0; i < lifter->notable_count; i++) {
+        placed_instruction *last = lifter_notable(lifter, i);
+        placed_instruction *next = last + 1;
+        if (last->flow == BC_FLOW_NEXT)
             continue;
+        while (next < end && next->padding)
+            next++;
+        if (next == end)
+            return;
         /* Code after a call that nothing jumps to is there for the call's return, or is a landing
          * pad. Asking about fewer callees saves decoding them. */
-        if (last->decoded.flow != BC_FLOW_CALL && last->decoded.flow != BC_FLOW_INDIRECT_CALL)
-            next->leader |= last->decoded.flow != BC_FLOW_NEXT;
+        if (last->flow != BC_FLOW_CALL && last->flow != BC_FLOW_INDIRECT_CALL)
+            next->leader = true;
         else if (next->leader || last->name)
-            last->final = never_returns(lifter->image, last);
-        next->leader |= last->final;
-        last = next;
+            next->leader |= last->final = never_returns(lifter->image, last);
     }
 }
 
@@ -95,6 +106,8 @@ void lift_function(function_lifter *lifter, const elf_extent *extent)
     lifter_add_part(lifter, extent, false);
     if (extent->kind != EXTENT_SNIPPET)
         mark_blocks(lifter, extent);
+    for (size_t i = 0; extent->kind == EXTENT_SNIPPET && i < lifter->notable_count; i++)
+        follow_jump(lifter, lifter_notable(lifter, i));
     anchor_array_ends(lifter);
     write_record(lifter, extent->parameters);
 }
@@ -102,12 +115,13 @@ void lift_function(function_lifter *lifter, const elf_extent *extent)
 /* The function whose address the instruction takes, or NULL. */
 static const elf_extent *function_named_by(const elf_image *image, placed_instruction *instruction)
 {
-    if (instruction->decoded.flow != BC_FLOW_NEXT || instruction->name)
+    if (instruction->flow != BC_FLOW_NEXT || instruction->name)
         return NULL;
     resolve_target(image, instruction);
-    bool constant = !image->object && instruction->decoded.operation == BC_OP_MOVE &&
-                    instruction->decoded.right == BC_OPERAND_IMMEDIATE;
-    uint64_t address = constant ? (uint32_t)instruction->decoded.immediate : instruction->target;
+    bc_instruction whole = describe(image, instruction);
+    bool constant = !image->object && instruction->operation == BC_OP_MOVE &&
+                    whole.right == BC_OPERAND_IMMEDIATE;
+    uint64_t address = constant ? (uint32_t)whole.immediate : instruction->target;
     const elf_extent *extent =
         constant || (instruction->field && !instruction->absolute && !instruction->name)
             ? image_extent(image, address)

@@ -6,6 +6,7 @@
 
 /* A run of the function's instructions that is contiguous in memory. */
 typedef struct function_part {
+    uint64_t address;
     const elf_extent *extent;
     size_t first, count;
     bool alternative; /* it is one of the functions that an ifunc may be */
@@ -24,8 +25,11 @@ typedef struct function_lifter {
     placed_instruction *instructions;
     function_part *parts;    /* by address */
     table_edge *table_edges; /* by `from` */
-    size_t count, part_count, table_edge_count;
-    size_t capacity, part_capacity, table_edge_capacity;
+    /* The numbers of the instructions that have a `field`, are nops, or do not just go on. */
+    uint32_t *notable;
+    uint32_t *block_starts; /* the number of each block's first instruction, and then `count` */
+    size_t count, notable_count, part_count, table_edge_count;
+    size_t capacity, notable_capacity, block_capacity, part_capacity, table_edge_capacity;
     const char *unit; /* the function's own, or that of a local symbol that it uses; or NULL */
     bool ifunc;
     const elf_source_file *last_file; /* of the record so far */
@@ -36,6 +40,11 @@ void lifter_clear(function_lifter *lifter);
 /* Decodes an extent, as a further part of the function. */
 function_part *lifter_add_part(function_lifter *lifter, const elf_extent *extent, bool cold);
 void lifter_free(function_lifter *lifter);
+
+static inline placed_instruction *lifter_notable(const function_lifter *lifter, size_t index)
+{
+    return &lifter->instructions[lifter->notable[index]];
+}
 
 /* These give what covers the address in the function, or NULL. */
 const function_part *lifter_part(const function_lifter *lifter, uint64_t address);

@@ -13,7 +13,8 @@ static bool is_runtime_failure(const char *name)
         "_index_len_fail|_index_order_fail|index_fail|slice_error_fail|capacity_overflow|"
         "7raw_vec12handle_error)*";
     /* The tests before each match spare most names its cost. */
-    return (strstr(name, "__") && !fnmatch(cxx, name, FNM_EXTMATCH)) ||
+    return ((strstr(name, "__throw_") || strstr(name, "__glibcxx")) &&
+            !fnmatch(cxx, name, FNM_EXTMATCH)) ||
            ((strstr(name, "4core") || strstr(name, "5alloc")) &&
             !fnmatch(rust, name, FNM_EXTMATCH));
 }
@@ -44,13 +45,13 @@ static bool has_no_exit(const elf_image *image, const elf_extent *extent)
         placed_instruction next;
         decode_at(image, extent->address + offset, bytes + offset, extent->size - offset, &next);
         bool jumps_out =
-            next.decoded.flow == BC_FLOW_INDIRECT_JUMP ||
+            next.flow == BC_FLOW_INDIRECT_JUMP ||
             (jumps_directly(&next) && (next.name || next.target - extent->address >= extent->size));
-        if (next.decoded.flow == BC_FLOW_RETURN || (jumps_out && !named))
+        if (next.flow == BC_FLOW_RETURN || (jumps_out && !named))
             return false;
         if (!is_nop(&next))
-            falls_out = next.decoded.flow == BC_FLOW_NEXT || next.decoded.flow == BC_FLOW_BRANCH;
-        offset += next.decoded.length;
+            falls_out = next.flow == BC_FLOW_NEXT || next.flow == BC_FLOW_BRANCH;
+        offset += next.length;
     }
     return named || !falls_out;
 }

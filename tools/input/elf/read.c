@@ -7,7 +7,9 @@
 #include "input/elf/extents.h"
 #include "input/elf/lift.h"
 #include "input/elf/lines.h"
+#include "input/elf/record.h"
 #include "input/elf/regions.h"
+#include "input/mapping.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -84,8 +86,8 @@ static const elf_line *first_line(const elf_image *image, uint64_t address)
 static void deliver_as(const elf_job *job, function_lifter *lifter, const elf_extent *extent,
                        const elf_symbol *symbol)
 {
-    char unnamed[sizeof UNNAMED_PREFIX + 16];
-    snprintf(unnamed, sizeof unnamed, UNNAMED_PREFIX "%" PRIx64, extent->address);
+    char unnamed[UNNAMED_SIZE];
+    name_by_address(unnamed, extent->address);
     const char *name = extent->name ? extent->name : job->assembled ? SNIPPET_NAME : unnamed;
     const elf_line *row = extent->file ? NULL : first_line(&job->image, extent->address);
     const char *declared = row ? row->file->path : extent->file;
@@ -161,9 +163,22 @@ static bool is_wanted(const elf_job *job, const elf_extent *extent)
     return extent->symbol;
 }
 
+/* Otherwise all of a large program would end up in memory. */
+static void release_sections(const elf_job *job)
+{
+    const elf_image *image = &job->image;
+    bool unchanged = job->source->data == job->source->mapping && !image->object;
+    for (size_t i = 0; unchanged && i < image->section_count; i++)
+        if (image->sections[i].bytes)
+            release_pages(image->sections[i].bytes, image->sections[i].size);
+}
+
 static bool read_batch(void *context, size_t batch)
 {
+    enum { BATCHES_A_RELEASE = 64 };
     const elf_job *job = context;
+    if (batch % BATCHES_A_RELEASE == 0 && job->image.extent_count > BATCH * BATCHES_A_RELEASE)
+        release_sections(job);
     function_lifter lifter = {.image = &job->image};
     bool sound = true;
     for (size_t i = batch * BATCH; i < (batch + 1) * BATCH && i < job->image.extent_count; i++) {
@@ -231,6 +246,7 @@ bool read_elf(const input_source *source, bool assembled)
         sound = (!marked || image_keep_regions(&job.image, source)) && within_limits(&job) &&
                 has_enough_functions(&job);
     }
+    image_index(&job.image);
     bool wanted = false;
     for (size_t i = 0; sound && i < job.image.extent_count && !wanted; i++)
         wanted = is_wanted(&job, &job.image.extents[i]);

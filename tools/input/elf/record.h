@@ -7,4 +7,8 @@
 /* Fills `record`, but for its name, file and linkage. `parameters` is as in an extent. */
 void write_record(function_lifter *lifter, const elf_parameter *parameters);
 
+enum { UNNAMED_SIZE = sizeof UNNAMED_PREFIX + 16 };
+/* What a function without a symbol is called. */
+void name_by_address(char name[UNNAMED_SIZE], uint64_t address);
+
 #endif

@@ -82,6 +82,7 @@ static void add_function(build_job *job, const input_function *function,
     row->table = settings_table(settings, record->cpu, record->avx512);
     cost_with_options(row->table, record, function->snippet, &options, cost);
     settings_note_unknowns(settings, cost->formula);
+    settings_note_parameters(settings, record);
     report *all = &job->all;
     must(bc_program_add(all->program, row->table, record, &options, cost, function->unit,
                         &row->number));
@@ -141,12 +142,11 @@ static bool write_output(report *all, bool complete)
 static int run(build_job *job, char *const *paths, size_t count)
 {
     report_options *options = job->options;
-    if (options->settings.model.cpu || options->settings.model.table)
-        settings_table(&options->settings, "", false);
     bool saves = options->format == BASELINE;
     bool rewrites = saves && options->output && is_baseline(options->output);
     input_options input = {consume, job, .parallel = true,
                            .output = rewrites ? NULL : options->output, .lines = true};
+    input.table = settings_table(&options->settings, "", false);
     bool complete = input_read(paths, count, &input);
     if (complete)
         rules_all_used(&options->filters, "--filter");

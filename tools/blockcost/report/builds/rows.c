@@ -5,6 +5,7 @@
 #include "input/parallel.h"
 #include "input/records.h"
 
+#include <stdio_ext.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,12 +172,12 @@ const bc_inclusive_cost *row_inclusive(const report *all, const report_row *row)
     return bc_program_cost(all->program, row->number);
 }
 
-void row_formula(const report *all, const report_row *row, bool brief, bc_formula_text *text)
+void row_formula(const report *all, const report_row *row, bc_text_style style,
+                 bc_formula_text *text)
 {
     bc_pool *pool = allocated(bc_pool_new());
     bc_function_options options = row_options(all, row);
-    (brief ? bc_formula_to_brief_text : bc_formula_to_text)(pool, &options,
-                                                            row_inclusive(all, row)->formula, text);
+    bc_formula_to_text(style, pool, &options, row_inclusive(all, row)->formula, text);
     allocated(bc_pool_status(pool) == BC_OK ? pool : NULL);
     bc_pool_free(pool);
 }
@@ -194,6 +195,7 @@ static bool render_batch(void *context, size_t batch)
     row_round *round = context;
     size_t size;
     FILE *out = allocated(open_memstream(&round->texts[batch], &size));
+    __fsetlocking(out, FSETLOCKING_BYCALLER);
     size_t first = round->first + batch * BATCH;
     for (size_t i = first; i < first + BATCH && i < round->end; i++)
         round->write_row(out, round->all, &round->all->rows[i]);

@@ -62,8 +62,9 @@ char *report_tables(const report *all);
 /* Returns the options that it was costed under. */
 bc_function_options cost_row(const report *all, const report_row *row, costed_function *function);
 const bc_inclusive_cost *row_inclusive(const report *all, const report_row *row);
-/* Its formula with callees, whole or in brief. */
-void row_formula(const report *all, const report_row *row, bool brief, bc_formula_text *text);
+/* Its formula with callees. */
+void row_formula(const report *all, const report_row *row, bc_text_style style,
+                 bc_formula_text *text);
 
 /* Writes the shown rows in order, preparing their text on all cores. */
 void write_rows(FILE *out, const report *all,

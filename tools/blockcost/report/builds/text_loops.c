@@ -36,7 +36,8 @@ void write_bottleneck(FILE *out, int indent, const char *bound, const char *caus
 static void write_trips(const loop_writer *writer, const bc_loop_cost *loop)
 {
     bc_formula_text trips;
-    bc_formula_to_text(writer->function->cost.pool, writer->options, loop->trip_count, &trips);
+    bc_formula_to_text(BC_TEXT_WHOLE, writer->function->cost.pool, writer->options,
+                       loop->trip_count, &trips);
     if (trips.unknown_count && strlen(trips.text) <= LONGEST_TRIPS)
         fprintf(writer->out, "%s = ", trips.text);
     if (bc_is_worth_showing(loop->trips, loop->basis == BC_TRIPS_ASSUMED))

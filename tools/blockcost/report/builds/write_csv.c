@@ -29,7 +29,7 @@ static void write_row(FILE *out, const report *all, const report_row *row)
 
     const bc_inclusive_cost *inclusive = row_inclusive(all, row);
     bc_formula_text formula;
-    row_formula(all, row, false, &formula);
+    row_formula(all, row, BC_TEXT_BARE, &formula);
     write_number(out, true, 2, inclusive->cycles);
     write_next_field(out, formula.text);
     if (all->profiled)

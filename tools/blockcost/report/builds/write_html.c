@@ -20,7 +20,7 @@ static bool *choose_code(const report *all, html_page *page)
 static void add_page_fields(json_t *object, const report *all, const report_row *row)
 {
     bc_formula_text brief;
-    row_formula(all, row, true, &brief);
+    row_formula(all, row, BC_TEXT_BRIEF, &brief);
     if (brief.abridged)
         json_object_set_new(object, "brief", json_text(brief.text));
     if (row->discounted)

@@ -36,7 +36,7 @@ json_t *row_as_json(const report *all, const report_row *row, bool for_page)
         json_text(bc_table_describe(row->table)->label));
     const bc_inclusive_cost *inclusive = row_inclusive(all, row);
     bc_formula_text formula;
-    row_formula(all, row, false, &formula);
+    row_formula(all, row, BC_TEXT_WHOLE, &formula);
     json_t *calls =
         row->activity == UNPROFILED ? json_null() : json_integer((json_int_t)row->calls);
     json_object_update_new(

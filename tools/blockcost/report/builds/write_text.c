@@ -88,7 +88,7 @@ static void write_inclusive(entry *item)
     const bc_inclusive_cost *inclusive = row_inclusive(item->all, item->row);
     if (inclusive->cycles > item->row->cycles * (1 + least_callee_share)) {
         bc_formula_text formula;
-        row_formula(item->all, item->row, true, &formula);
+        row_formula(item->all, item->row, BC_TEXT_BRIEF, &formula);
         note_names(item, &formula);
         bool figure = bc_is_worth_showing(inclusive->cycles, inclusive->assumed);
         bool varies = formula.unknown_count &&
@@ -143,8 +143,8 @@ static void write_formula(entry *item)
 {
     const report_row *row = item->row;
     bc_formula_text own;
-    bc_formula_to_brief_text(item->function.cost.pool, &item->options, item->function.cost.formula,
-                             &own);
+    bc_formula_to_text(BC_TEXT_BRIEF, item->function.cost.pool, &item->options,
+                       item->function.cost.formula, &own);
     if (!bc_is_worth_showing(own.largest_coefficient, row->assumed)) {
         fprintf(item->out, "%*s%s\n", INDENT, "", too_many_unknowns);
         return;
@@ -156,9 +156,11 @@ static void write_formula(entry *item)
             own.simplified ? " (simplified)" : "");
     if (row->activity == RAN)
         fprintf(item->out, "; calls in the profile: %" PRIu64, row->calls);
+    char values[BC_FORMULA_TEXT_SIZE];
+    bc_list_values(&own, values);
     if (own.unknown_count && !row->discounted &&
-        strlen(own.text) + strlen(own.values) <= LONGEST_FORMULA)
-        fprintf(item->out, ", with %s", own.values);
+        strlen(own.text) + strlen(values) <= LONGEST_FORMULA)
+        fprintf(item->out, ", with %s", values);
     fputc('\n', item->out);
 }
 
