@@ -6,7 +6,7 @@
 
 #include "blockcost/pipeline.h"
 
-enum { RUN_LONGEST_INSTRUCTION = 15, RUN_CHECKSUM_SIZE = 16 };
+enum { RUN_LONGEST_INSTRUCTION = 15 };
 #define RUN_NONE UINT32_MAX
 
 typedef struct run_cost {

@@ -2,6 +2,7 @@
 #include "common/memory.h"
 #include "input/mapping.h"
 #include "run/file.h"
+#include "run/strings.h"
 
 #include <errno.h>
 #include <error.h>

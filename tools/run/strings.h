@@ -3,7 +3,12 @@
 #define RUN_STRINGS_H
 
 #include "common/hash_table.h"
-#include "run/profile.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { RUN_CHECKSUM_SIZE = 16 }; /* of a source file's MD5 */
 
 typedef struct run_string {
     UT_hash_handle hh;
