@@ -17,6 +17,7 @@ import workloads
 SUITES = {"workloads": workloads.WORKLOADS, "builds": builds.WORKLOADS}
 ENVIRONMENT = {"PATH": "/usr/bin:/bin", "PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0"}
 ROUNDS_PER_SHARE = 4
+ANSWERS = (0, 1, 20)  # the exit statuses of grep, diff and minisat
 
 Timings = dict[str, dict[str, list[float]]]
 
@@ -36,9 +37,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, epilog="Packages: " + " ".join(workloads.PACKAGES))
     parser.add_argument("stopwatch", type=pathlib.Path)
     parser.add_argument("folder", type=pathlib.Path)
+    parser.add_argument("programs", nargs="*", help="only these programs or jobs")
     parser.add_argument("--suite", choices=SUITES, default="workloads")
     parser.add_argument("--rounds", type=int, default=3)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     inputs = options.folder / "inputs"
     if not inputs.exists():
         inputs.mkdir(parents=True)
@@ -47,13 +49,14 @@ def main() -> None:
     timings = read_timings(options.folder)
     for _ in range(options.rounds):
         for name, command in SUITES[options.suite].items():
+            if options.programs and name.split()[0] not in options.programs:
+                continue
             taken = timings.setdefault(name, {"cycles": [], "share": []})
             share_is_due = len(taken["cycles"]) >= ROUNDS_PER_SHARE * len(taken["share"])
             for figure in ("share", "cycles") if share_is_due else ("cycles",):
                 result = subprocess.run([options.stopwatch.resolve(), figure, *command], cwd=inputs,
                                         env=ENVIRONMENT, capture_output=True, text=True, check=False)
-                # grep and diff answer with 1.
-                if result.returncode > 1:
+                if result.returncode not in ANSWERS:
                     parser.exit(2, f"{name} failed. {result.stderr}\n")
                 taken[figure].append(float(result.stdout))
     (options.folder / "timings.json").write_text(json.dumps(timings))

@@ -27,7 +27,7 @@ Cycles = dict[str, float]
 def execute(command: list[str], folder: pathlib.Path) -> None:
     result = subprocess.run(command, cwd=folder / "inputs", env=label.ENVIRONMENT, stdin=subprocess.DEVNULL,
                             stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False)
-    if result.returncode not in (0, 1):
+    if result.returncode not in label.ANSWERS:
         raise SystemExit(f"{' '.join(command)} failed:\n{result.stderr}")
 
 

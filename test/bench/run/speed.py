@@ -30,7 +30,7 @@ def measure(command: list[str], folder: pathlib.Path) -> tuple[float, float, flo
     with subprocess.Popen(command, cwd=folder / "inputs", env=label.ENVIRONMENT, stdout=subprocess.DEVNULL,
                           stderr=subprocess.DEVNULL) as child:
         _, status, usage = os.wait4(child.pid, 0)
-    if os.waitstatus_to_exitcode(status) not in (0, 1):
+    if os.waitstatus_to_exitcode(status) not in label.ANSWERS:
         raise SystemExit(f"{' '.join(command)} failed")
     return time.monotonic() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
 

@@ -12,13 +12,16 @@ import shlex
 import struct
 import subprocess
 import wave
+from collections.abc import Collection
 
 PACKAGES = """bison cmark diffutils duktape flac flex fonts-dejavu-core gawk gcc glpk-utils gnugo lame libjpeg-turbo-progs
 libstb-dev libxml2-utils lua5.4 lz4 lzip lzop m4 nasm optipng perl picosat primesieve-bin python3 ruby
-tcc tcl universal-ctags vorbis-tools wamerican webp xsltproc xz-utils yajl-tools zstd""".split()
+tcc tcl universal-ctags vorbis-tools wamerican webp xsltproc xz-utils yajl-tools zstd
+bsdiff datamash gforth gifsicle groff-base indent lp-solve make minisat mpg123 mujs opus-tools pari-gp php8.2-cli
+potrace qhull-bin re2c sassc tidy wavpack xdelta3 yasm zopfli zsh""".split()
 
 CC1 = "/usr/lib/gcc/x86_64-linux-gnu/12/cc1 -quiet -fpreprocessed -o -"
-COMMANDS = {
+FIRST_BATCH = {
     # Compressors.
     "gzip pack": "gzip -6 -c source.txt",
     "gzip unpack": "gzip -dc large.gz",
@@ -85,14 +88,53 @@ COMMANDS = {
     "local p = 1 for i = 1, 1500000 do p = t[p] end'",
     "gawk table": "gawk '{ c[$1] = NR } END { for (k in c) s += c[k] }' numbers.txt",
 }
-WORKLOADS = {name: shlex.split(command) for name, command in COMMANDS.items()}
+SECOND_BATCH = {
+    # Compressors.
+    "zopfli pack": "zopfli --i1 -c words.l",
+    "xdelta delta": "xdelta3 -9 -S djw -W 1000000 -c small.txt",
+    "bsdiff delta": "bsdiff small.txt write.i bsdiff.out",
+    "wavpack pack": "wavpack -q -hh -x1 short.wav -o -",
+    "gifsicle resize": "gifsicle -O2 --resize-method mix --scale 0.9 picture.gif",
+    # Interpreters.
+    "php strings": "php8.2 -n -r 'for ($i = 0; $i < 900000; $i++) { $k = \"k\" . $i % 5000; "
+    "$a[$k] = ($a[$k] ?? 0) + strlen(strrev($k)); }'",
+    "zsh loop": "zsh -fc 'for i in {1..20000}; do t=${i//1/x}; (( s += ${#t} )); done'",
+    "gforth calls": "gforth -e ': f dup 2 < if exit then dup 1- recurse swap 2 - recurse + ; 32 f . bye'",
+    "mujs objects": "mujs objects.js",
+    "make rules": "make -rnf rules.mk",
+    # Parsers and text tools.
+    "tidy indent": "tidy -q -xml -i few.xml",
+    "indent format": "indent -st many.c",
+    "troff format": "troff -Tascii -W all prose.txt",
+    "datamash sum": "sh -c 'exec datamash -W sum 2 median 3 sstdev 2 < table.txt'",
+    # Compilers.
+    "sassc compile": "sassc style.scss",
+    "re2c tables": "re2c words.re",
+    "yasm assemble": "yasm -f bin -o yasm.out many.asm",
+    # Numeric code and search.
+    "opus pack": "opusenc --quiet --serial 1 short.wav -",
+    "mpg123 unpack": "mpg123 -q -s --loop 5 long.mp3",
+    "potrace trace": "potrace -s -k 0.45 -o - picture.ppm",
+    "minisat solve": "minisat -verb=0 easy.cnf",
+    "pari factor": "gp -fq numbers.gp",
+    "qhull hull": "qconvex s TI points.txt",
+    "lpsolve simplex": "lp_solve -S1 -fmps problem.mps -max",
+}
+BATCHES = (FIRST_BATCH, SECOND_BATCH)
+WORKLOADS = {name: shlex.split(command) for batch in BATCHES for name, command in batch.items()}
 
 
-def held_out(names: list[str]) -> set[str]:
+def every_third(names: Collection[str]) -> set[str]:
     """The names of every third program, in the order of the programs' SHA-256."""
     programs = {name.split()[0] for name in names}
     chosen = sorted(programs, key=lambda program: hashlib.sha256(program.encode()).digest())[2::3]
     return {name for name in names if name.split()[0] in chosen}
+
+
+def held_out(names: Collection[str]) -> set[str]:
+    """Each batch is split by itself, so that a new one moves no program that has been tuned on."""
+    later = [batch.keys() & names for batch in BATCHES[1:]]
+    return set().union(*map(every_third, [set(names).difference(*later), *later]))
 
 
 def write_picture(path: pathlib.Path, side: int, chance: random.Random) -> None:
@@ -174,6 +216,27 @@ def program_texts(words: list[str], chance: random.Random) -> dict[str, str]:
     }
 
 
+def second_texts(words: list[str], chance: random.Random) -> dict[str, str]:
+    clauses = [[chance.choice((-1, 1)) * v for v in chance.sample(range(1, 191), 3)] for _ in range(830)]
+    return {
+        "objects.js": "var s = 0; for (var i = 0; i < 100000; i++) { var o = {x: i, y: [i, 2]}; s += o.x % o.y[1] }",
+        "rules.mk": "".join(f"t{i}: {' '.join(f't{min(i + chance.randrange(1, 9), 3000)}' for _ in range(4))}\n"
+                            f"\techo $(sort $(patsubst %s,%,{' '.join(chance.sample(words, 60))}))\n"
+                            for i in range(3000)) + ".PHONY: t3000\n",
+        "prose.txt": "".join(" ".join(chance.sample(words, 9)) + ".\n" * chance.randrange(1, 3) for _ in range(9000)),
+        "table.txt": "".join(f"{chance.choice(words)} {chance.random():.5f} {chance.getrandbits(20)}\n"
+                             for _ in range(150000)),
+        "style.scss": "@for $i from 1 through 4000 { .a#{$i} { width: $i * 2px; "
+        "&:hover .b { color: mix(red, blue, $i % 100 * 1%) } } }",
+        "words.re": "/*!re2c\n" + "".join(f"'{w}' {{ return {i}; }}\n" for i, w in enumerate(chance.sample(words, 500)))
+        + "[a-z]+ { return 0; }\n*/\n",
+        "easy.cnf": "p cnf 190 830\n" + "".join(f"{a} {b} {c} 0\n" for a, b, c in clauses),
+        "numbers.gp": "s = 0; for (i = 10^15, 10^15 + 2500, s += omega(i)); print(s); quit\n",
+        "points.txt": "4\n20000\n" + "".join(" ".join(f"{chance.random():.6f}" for _ in range(4)) + "\n"
+                                             for _ in range(20000)),
+    }
+
+
 def write_inputs(folder: pathlib.Path) -> None:
     chance = random.Random(1)
     dictionary = pathlib.Path("/usr/share/dict/words").read_text()
@@ -183,7 +246,7 @@ def write_inputs(folder: pathlib.Path) -> None:
     texts = data_texts(words, chance) | program_texts(words, chance)
     texts |= {"source.txt": source, "small.txt": source[:400000]}
     texts["large.txt"] = source + dictionary + texts["records.json"] + texts["records.xml"]
-    for name, text in texts.items():
+    for name, text in (texts | second_texts(words, random.Random(2))).items():
         (folder / name).write_text(text)
     write_picture(folder / "picture.ppm", 1500, chance)
     write_picture(folder / "small.ppm", 700, chance)
@@ -195,6 +258,9 @@ def write_inputs(folder: pathlib.Path) -> None:
         "head -c 6000000 large.txt | xz -T1 -1 > large.xz",
         "cjpeg -progressive -quality 97 picture.ppm > picture.jpg",
         "oggenc -Q -s 1 -o short.ogg short.wav",
+        "cjpeg small.ppm | djpeg -gif > picture.gif",
+        "lame --quiet long.wav long.mp3",
+        "glpsol --lp problem.lp --check --wfreemps problem.mps",
         "gcc -E -xc -DSTB_RECT_PACK_IMPLEMENTATION /usr/include/stb/stb_rect_pack.h > rect_pack.i",
         "gcc -E -xc -DSTB_IMAGE_WRITE_IMPLEMENTATION /usr/include/stb/stb_image_write.h > write.i",
     ):
