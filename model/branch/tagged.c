@@ -29,36 +29,28 @@ void bc_tagged_free(bc_tagged *tagged)
     free(tagged->entries);
 }
 
+/* Table 0 stands for the branch's own bias, and always matches. */
 typedef struct lookup {
-    uint16_t *entries[BC_TAGGED_TABLES];
-    uint16_t tags[BC_TAGGED_TABLES];
+    uint16_t *entries[1 + BC_TAGGED_TABLES];
+    uint16_t tags[1 + BC_TAGGED_TABLES];
     unsigned matches; /* a bit for each table */
 } lookup;
 
-/* The tables see the last 3, 7, 15, 32, 56 and 96 taken branches. */
-static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_t branch,
-                           lookup *found)
+static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_t place,
+                           uint32_t branch, lookup *found)
 {
-    const uint64_t mix = 0x9e3779b97f4a7c15;
-    const uint64_t *words = path->words;
-    uint64_t folded = words[0] ^ words[0] >> 29;
-    const uint64_t stretches[BC_TAGGED_TABLES] = {
-        words[0] & 0xff,
-        words[0] & 0xffff,
-        words[0] & 0xffffffff,
-        folded,
-        folded + (words[1] & 0xffffffffffff) * mix,
-        folded + (words[1] + (words[2] ^ words[2] >> 31) * mix) * mix,
-    };
-    found->matches = 0;
+    static const unsigned taken_branches[BC_TAGGED_TABLES] = {3, 7, 15, 32, 56, BC_LONGEST_HISTORY};
+    uint64_t own = branch * BC_PATH_FACTOR;
+    uint16_t *entries = tagged->entries;
+    unsigned matches = 1;
 #pragma GCC unroll 8
-    for (unsigned table = 0; table < BC_TAGGED_TABLES; table++) {
-        uint64_t hash = (stretches[table] + ((uint64_t)branch << 8)) * mix;
-        uint32_t index = (uint32_t)((hash >> 32) * tagged->table_size >> 32);
-        found->entries[table] = &tagged->entries[table * tagged->table_size + index];
-        found->tags[table] = (uint16_t)(hash >> 27 & TAG);
-        found->matches |= (unsigned)((*found->entries[table] & TAG) == found->tags[table]) << table;
+    for (unsigned table = 1; table <= BC_TAGGED_TABLES; table++, entries += tagged->table_size) {
+        uint64_t hash = bc_history(path, place, taken_branches[table - 1]) + own;
+        uint16_t *entry = found->entries[table] = &entries[(hash >> 32) * tagged->table_size >> 32];
+        uint16_t tag = found->tags[table] = (uint16_t)(hash >> 27);
+        matches += (unsigned)((uint16_t)(*entry ^ tag) <= (uint16_t)~TAG) << table;
     }
+    found->matches = matches;
 }
 
 static unsigned counted(unsigned counter, unsigned most, bool taken)
@@ -72,12 +64,12 @@ static void allocate(const lookup *found, unsigned first, uint16_t runs, bool ta
 {
     /* The choice must vary, or two paths could evict each other for ever. It depends on nothing
      * that a miss changes, or one stray miss would change every later choice. */
-    uint32_t random = (found->tags[BC_TAGGED_TABLES - 1] ^ (uint32_t)runs << 12) * 2654435761U;
-    first += first + 1 < BC_TAGGED_TABLES && random >> 31;
-    for (unsigned table = first; table < BC_TAGGED_TABLES; table++) {
+    uint32_t random = (found->tags[BC_TAGGED_TABLES] ^ (uint32_t)runs << 12) * 2654435761U;
+    first += first < BC_TAGGED_TABLES && random >> 31;
+    for (unsigned table = first; table <= BC_TAGGED_TABLES; table++) {
         uint16_t *entry = found->entries[table];
         if (!(*entry & USEFUL)) {
-            *entry = (uint16_t)(found->tags[table] | (WEAKLY_TAKEN - !taken));
+            *entry = (uint16_t)((found->tags[table] & TAG) | (WEAKLY_TAKEN - !taken));
             return;
         }
         *entry &= ~USEFUL;
@@ -89,35 +81,30 @@ static unsigned longest_of(unsigned matches)
     return 31 - (unsigned)__builtin_clz(matches);
 }
 
-bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t branch,
+bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place, uint32_t branch,
                           bc_branch_record *own, bool taken)
 {
     lookup found;
-    look_up(tagged, path, branch, &found);
+    look_up(tagged, path, place, branch, &found);
     own->runs++;
     bool quick = own->bias > MOST_BIAS / 2;
     own->bias = (uint8_t)counted(own->bias, MOST_BIAS, taken);
-    if (!found.matches) {
-        if (quick != taken)
-            allocate(&found, 0, own->runs, taken);
-        return (bc_verdict){.missed = quick != taken};
-    }
+    uint16_t bias = USEFUL | (COUNTER * quick);
+    found.entries[0] = &bias;
     unsigned table = longest_of(found.matches);
-    unsigned shorter = found.matches ^ 1U << table;
-    bool second = (*found.entries[longest_of(shorter | 1)] & COUNTER) >= WEAKLY_TAKEN;
-    second = shorter ? second : quick;
+    bool second = *found.entries[longest_of((found.matches ^ 1U << table) | 1)] & WEAKLY_TAKEN;
     uint16_t *entry = found.entries[table];
-    unsigned counter = *entry & COUNTER;
-    bool first = counter >= WEAKLY_TAKEN;
+    unsigned counter = *entry & COUNTER, useful = *entry & USEFUL;
+    bool first = counter & WEAKLY_TAKEN;
     bool guess = first;
-    if (counter - (WEAKLY_TAKEN - 1) < 2 && !(*entry & USEFUL)) {
+    if ((first != second) & !useful & (counter - (WEAKLY_TAKEN - 1) < 2)) {
         guess = tagged->trusts_new >= 0 ? first : second;
-        int32_t trust = tagged->trusts_new + (first == taken) - (second == taken);
+        int32_t trust = tagged->trusts_new + (first == taken ? 1 : -1);
         tagged->trusts_new = abs(trust) <= MOST_TRUST ? trust : tagged->trusts_new;
     }
-    unsigned useful = first != second ? USEFUL * (first == taken) : *entry & USEFUL;
-    *entry = (uint16_t)(found.tags[table] | useful | counted(counter, COUNTER, taken));
-    if (guess != taken && first != taken)
+    useful ^= (useful ^ USEFUL * (first == taken)) & -(unsigned)(first != second);
+    *entry = (uint16_t)((*entry & TAG) | useful | counted(counter, COUNTER, taken));
+    if ((guess != taken) & (first != taken))
         allocate(&found, table + 1, own->runs, taken);
-    return (bc_verdict){.missed = guess != taken, .overrode = table > 0 && guess != quick};
+    return (bc_verdict){.missed = guess != taken, .overrode = (table > 1) & (guess != quick)};
 }

@@ -7,23 +7,42 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { BC_TAGGED_TABLES = 6, BC_PATH_WORDS = 3, BC_PATH_BITS_PER_BRANCH = 2 };
+enum { BC_TAGGED_TABLES = 6, BC_LONGEST_HISTORY = 96, BC_PATH_KEPT = 512 };
+#define BC_PATH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
-/* The last taken branches, the newest in the low bits of the first word. */
+typedef struct bc_path_end {
+    uint64_t hash;
+    uint32_t place; /* how many branches have been taken */
+} bc_path_end;
+
+/* A polynomial hash of all the taken branches up to each of the latest places. Any two of these give
+ * the hash of the branches between them. */
 typedef struct bc_path {
-    uint64_t words[BC_PATH_WORDS];
+    bc_path_end end;
+    uint64_t hashes[BC_PATH_KEPT];
 } bc_path;
 
-/* A branch that is not taken leaves the path as it is. There is no test of that, as the outcome is
- * as hard for the host to predict as for the model. */
-static inline void bc_extend_path(bc_path *path, bool taken, uint64_t hash)
+/* Returns the new end, for the caller to keep. A branch that is not taken leaves the path as it is.
+ * There is no test of that, as the outcome is as hard for the host to predict as for the model. */
+static inline bc_path_end bc_extend_path(bc_path *path, bc_path_end at, bool taken, uint64_t from,
+                                         uint64_t to)
 {
-    uint64_t mask = -(uint64_t)taken;
-    for (int i = BC_PATH_WORDS - 1; i >= 0; i--) {
-        uint64_t entering = i ? path->words[i - 1] >> (64 - BC_PATH_BITS_PER_BRANCH) : hash;
-        uint64_t moved = path->words[i] << BC_PATH_BITS_PER_BRANCH ^ entering;
-        path->words[i] ^= (path->words[i] ^ moved) & mask;
-    }
+    uint64_t hash = (at.hash + (from ^ to << 1)) * BC_PATH_FACTOR;
+    path->hashes[(at.place + 1) % BC_PATH_KEPT] = hash;
+    return (bc_path_end){at.hash ^ ((at.hash ^ hash) & -(uint64_t)taken), at.place + taken};
+}
+
+/* The hash of the `length` branches before a place; its high bits are the best. `length` is a
+ * constant, so that the power is one too. */
+static inline __attribute__((always_inline)) uint64_t bc_history(const bc_path *path,
+                                                                 uint32_t place, unsigned length)
+{
+    uint64_t power = 1, square = BC_PATH_FACTOR;
+#pragma GCC unroll 8
+    for (unsigned bit = 1; bit <= BC_LONGEST_HISTORY; bit *= 2, square *= square)
+        power *= length & bit ? square : 1;
+    return path->hashes[place % BC_PATH_KEPT] -
+           (path->hashes[(place - length) % BC_PATH_KEPT] * power);
 }
 
 typedef struct bc_tagged {
@@ -47,8 +66,9 @@ typedef struct bc_verdict {
     bool overrode; /* a long history overturned the first, quick guess, which costs a few cycles */
 } bc_verdict;
 
-/* Predicts a branch and learns its outcome. `branch` is a hash of its address. */
-bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t branch,
+/* Predicts a branch at a place on the path, and learns its outcome. `branch` is a hash of its
+ * address. */
+bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place, uint32_t branch,
                           bc_branch_record *own, bool taken);
 
 #endif

@@ -64,15 +64,16 @@ static void add_target(bc_branch_unit *unit, bc_target_set *set, uint32_t branch
 /* Looks the branch up under several lengths of path, and trusts the longest that it finds. A miss
  * adds an entry under the next longer one. */
 static bool predict_indirect(bc_branch_unit *unit, uint32_t branch, const bc_target *entry,
-                             uint32_t target)
+                             uint32_t target, uint32_t place)
 {
-    static const unsigned path_bits[INDIRECT_TABLES] = {8, 24, 64};
+    const bc_path *path = &unit->path;
+    const uint64_t histories[INDIRECT_TABLES] = {
+        bc_history(path, place, 3), bc_history(path, place, 11), bc_history(path, place, 31)};
     bc_indirect_target *found = NULL;
     bc_indirect_target *longer = NULL;
     uint16_t longer_tag = 0;
     for (int table = INDIRECT_TABLES - 1; table >= 0 && !found; table--) {
-        uint64_t path = unit->path.words[0] & UINT64_MAX >> (64 - path_bits[table]);
-        uint32_t hash = hash_of(hash_of(path + table) ^ (uint64_t)branch << 8);
+        uint32_t hash = hash_of((histories[table] >> 32) + branch);
         bc_indirect_target *slot = &unit->indirect[index_below(hash, unit->indirect_entries)];
         if (slot->tag == (uint16_t)hash) {
             found = slot;
@@ -102,22 +103,23 @@ static bool predict_return(bc_branch_unit *unit, uint64_t next)
     return unit->returns[unit->return_top-- % BC_DEEPEST_RETURN_STACK] == next;
 }
 
-static bool predict_target(bc_branch_unit *unit, uint32_t branch, bc_target *entry, uint32_t target)
+static bool predict_target(bc_branch_unit *unit, uint32_t branch, bc_target *entry, uint32_t target,
+ uint32_t place)
 {
     bool right =
-        entry->varies ? predict_indirect(unit, branch, entry, target) : entry->target == target;
+        entry->varies ? predict_indirect(unit, branch, entry, target, place) : entry->target == target;
     entry->varies |= !right;
     entry->target = target;
     return right;
 }
 
-bc_foresight bc_branch_unit_step(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next)
+/* All but the return stack. */
+static inline bc_foresight predict(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next, uint32_t place)
 {
     bool taken = next != end;
     uint32_t branch = hash_of(end) | 1;
     bc_target_set *set = &unit->targets[index_below(branch, unit->target_sets)];
     unsigned ways = find_ways(set, branch);
-    bc_foresight foresight;
     if (ways) {
         bc_target *entry = &set->ways[__builtin_ctz(ways)];
         bool late = unit->clock - entry->used > unit->first_level_targets;
@@ -128,23 +130,34 @@ bc_foresight bc_branch_unit_step(bc_branch_unit *unit, bc_flow flow, uint64_t en
             bc_verdict verdict = {.missed = !taken};
             if (entry->varies)
                 verdict =
-                    bc_tagged_step(&unit->directions, &unit->path, branch, &entry->record, taken);
+                    bc_tagged_step(&unit->directions, &unit->path, place, branch, &entry->record, taken);
             right = !verdict.missed;
             late |= verdict.overrode;
             entry->varies |= !taken;
         } else if (flow == BC_FLOW_INDIRECT_JUMP || flow == BC_FLOW_INDIRECT_CALL) {
             late |= entry->varies;
-            right = predict_target(unit, branch, entry, (uint32_t)next);
+            right = predict_target(unit, branch, entry, (uint32_t)next, place);
         }
-        foresight = !right ? BC_MISPREDICTED : late ? BC_FORESEEN_LATE : BC_FORESEEN;
-    } else if (taken || flow != BC_FLOW_BRANCH) {
-        add_target(unit, set, branch, next);
-        bool certain = flow == BC_FLOW_JUMP || flow == BC_FLOW_CALL || flow == BC_FLOW_RETURN;
-        foresight = certain ? BC_FOUND_BY_DECODERS : BC_MISPREDICTED;
-    } else {
-        return BC_FORESEEN;
+        return !right ? BC_MISPREDICTED : late ? BC_FORESEEN_LATE : BC_FORESEEN;
     }
-    bc_extend_path(&unit->path, taken, hash_of(end ^ next << 1) >> 24);
+    if (!taken && flow == BC_FLOW_BRANCH)
+        return BC_FORESEEN;
+    add_target(unit, set, branch, next);
+    bool certain = flow == BC_FLOW_JUMP || flow == BC_FLOW_CALL || flow == BC_FLOW_RETURN;
+    return certain ? BC_FOUND_BY_DECODERS : BC_MISPREDICTED;
+}
+
+bool bc_branch_unit_train(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next,
+                          uint32_t place)
+{
+    return predict(unit, flow, end, next, place) == BC_MISPREDICTED;
+}
+
+bc_foresight bc_branch_unit_step(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next)
+{
+    bc_path *path = &unit->path;
+    bc_foresight foresight = predict(unit, flow, end, next, path->end.place);
+    path->end = bc_extend_path(path, path->end, next != end, end, next);
     if (flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL) {
         unit->returns[++unit->return_top % BC_DEEPEST_RETURN_STACK] = end;
         unit->return_count += unit->return_count < unit->return_capacity;

@@ -56,6 +56,11 @@ void bc_branch_unit_free(bc_branch_unit *unit);
 /* Predicts the branch that ends just before `end`, and learns that `next` ran after it. */
 bc_foresight bc_branch_unit_step(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next);
 
+/* Predicts and learns a branch that the caller has already put on the path, at `place`. Leaves the
+ * return stack alone. Returns whether it was mispredicted. */
+bool bc_branch_unit_train(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next,
+                          uint32_t place);
+
 /* Some branches have not been shown to the unit, so its return stack is out of date. */
 static inline void bc_branch_unit_skip(bc_branch_unit *unit)
 {

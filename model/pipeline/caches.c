@@ -49,15 +49,6 @@ static uint64_t physical_line(uint64_t line)
     return line ^ (uint64_t)bc_scramble(line >> PAGE_LINE_BITS) >> 8 << PAGE_LINE_BITS;
 }
 
-static bool is_new_page(bc_caches *caches, uint64_t page)
-{
-    uint64_t bit = (page + bc_scramble(page / BC_SEEN_PAGES)) % BC_SEEN_PAGES;
-    uint64_t *word = &caches->seen_pages[bit / 64];
-    bool seen = *word >> bit % 64 & 1;
-    *word |= 1ULL << bit % 64;
-    return !seen;
-}
-
 /* The kernel has just cleared or filled a page that the program meets for the first time, which
  * leaves it in `fresh`: L2 for data, and L3 for code and page tables. */
 static bc_level find_beyond_l1(bc_caches *caches, uint64_t line, bc_level fresh)
@@ -67,7 +58,7 @@ static bc_level find_beyond_l1(bc_caches *caches, uint64_t line, bc_level fresh)
         return BC_IN_L2;
     if (bc_sets_touch(&caches->l3, physical))
         return BC_IN_L3;
-    if (!is_new_page(caches, line >> PAGE_LINE_BITS))
+    if (!bc_page_set_add(&caches->seen_pages, line >> PAGE_LINE_BITS))
         return BC_IN_MEMORY;
     for (uint64_t other = 1; other < 1 << PAGE_LINE_BITS; other++) {
         bc_sets_touch(&caches->l3, physical ^ other);

@@ -5,6 +5,7 @@
 
 #include "block/rules.h"
 #include "blockcost/pipeline.h"
+#include "page_set.h"
 #include "sets.h"
 
 enum { BC_LINE_BITS = 6, BC_PAGE_BITS = 12 };
@@ -22,7 +23,6 @@ typedef struct bc_lookup {
     bool decoded;     /* code that was not in the micro-op cache */
 } bc_lookup;
 
-enum { BC_SEEN_PAGES = 1 << 20 };
 enum { BC_STREAMS = 16, BC_STRIDES = 64, BC_FARTHEST_PREFETCH = 31 };
 
 /* Misses that each lie a fixed number of lines past the one before. */
@@ -40,7 +40,7 @@ typedef struct bc_caches {
     uint64_t entry_mask;
     uint32_t next_stream;
     uint32_t prefetch_lines;
-    uint64_t seen_pages[BC_SEEN_PAGES / 64]; /* a bit for each, by its low bits */
+    bc_page_set seen_pages;
 } bc_caches;
 
 /* Starts from all zeros. Returns false if memory runs out; the caches must be freed either way. */

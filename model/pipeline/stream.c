@@ -148,7 +148,7 @@ void bc_pipeline_warm(bc_pipeline *pipeline, const bc_pass *pass, uint64_t event
     uint32_t size = bc_sequence_end(sequence, pass->count);
     uint64_t last = sequence->address + sequence->steps[pass->count - 1].offset;
     uint64_t entry = pipeline->front.entry_end;
-    if (entry - sequence->address >= BC_CACHED_CHUNK)
+    if (entry + BC_CACHED_CHUNK - sequence->address > 2 * BC_CACHED_CHUNK)
         entry = sequence->address;
     for (; entry <= last; entry = bc_entry_end(caches, entry))
         if (BC_RARELY(!bc_code_is_near(caches, entry)))
@@ -170,6 +170,7 @@ void bc_pipeline_warm(bc_pipeline *pipeline, const bc_pass *pass, uint64_t event
         if (BC_RARELY(bc_crosses_line(address, reference.size)))
             warm_data(caches, address + reference.size - 1, code, events);
     }
-    predict(pipeline, bc_sequence_flow(sequence, pass->count), sequence->address + size, pass->next,
-            events);
+    if (predict(pipeline, bc_sequence_flow(sequence, pass->count), sequence->address + size,
+                pass->next, events) == BC_MISPREDICTED)
+        pipeline->front.entry_end = 0;
 }

@@ -1,16 +1,19 @@
 /* Starts the samples, and takes each pass in them as far into the model as its place there asks. */
 #include "run/sampler.h"
 
+#include "pipeline/core.h"
+
 #include <stdlib.h>
+#include <string.h>
 
 /* In instructions: the mean distance between samples, and the parts of one. */
-enum { PERIOD = 65536, WARMING = 2500, WATCHING = 3500, FILLING = 400, TIMING = 1400 };
+enum { PERIOD = 65536 };
+enum { APPROACH = 12000, WARMING = 2500, WATCHING = 3500, FILLING = 400, TIMING = 1400 };
 /* A sequence's first passes are not skipped, nor are so many instructions after each. */
 enum { YOUNG_PASSES = 64, AFTER_YOUNG = 500 };
 /* Where only some code counts, the opening may come late and in pieces. So many instructions are
  * not skipped at the thread's start, and after each piece. */
 enum { BEFORE_OPENING = 5000000, AROUND_OPENING = 20000 };
-enum { LINE_BITS = 6, LOWEST_ADDRESS = 1 << 20 };
 
 /* A linear congruential generator, of which only the high bits are good. */
 static int32_t draw_below_period(uint32_t *random)
@@ -19,12 +22,34 @@ static int32_t draw_below_period(uint32_t *random)
     return (int32_t)((uint64_t)*random * PERIOD >> 32);
 }
 
-bc_counter bc_counter_open(bc_tally *tally, uint32_t seed, bool steady)
+static bc_upper_halves upper_halves_after(const bc_sequence *sequence, bc_upper_halves upper)
 {
-    bc_counter counter = {.tally = tally,
+    for (size_t i = 0; i < sequence->count; i++)
+        bc_pays_transition(&sequence->instructions[i], &upper);
+    return upper;
+}
+
+bc_outline bc_outline_of(const bc_sequence *sequence)
+{
+    /* Halves in use are taken as set aside, so that a sample pays only for its own transitions. */
+    bool uses = upper_halves_after(sequence, BC_UPPER_CLEAN) != BC_UPPER_CLEAN;
+    bool clears = upper_halves_after(sequence, BC_UPPER_IN_USE) == BC_UPPER_CLEAN;
+    return (bc_outline){.address = sequence->address,
+                        .size = (uint16_t)sequence->size,
+                        .address_count = (uint16_t)sequence->reference_count,
+                        .length = (uint8_t)sequence->count,
+                        .flow = sequence->flow,
+                        .upper = uses     ? BC_UPPER_SET_ASIDE
+                                 : clears ? BC_UPPER_CLEAN
+                                          : BC_UPPER_UNCHANGED};
+}
+
+bc_counter bc_counter_open(bc_outline outline, bc_tally *tally, uint32_t seed, bool steady)
+{
+    bc_counter counter = {.outline = outline,
+.tally = tally,
                           .random = seed,
                           .typical = (float)tally->length / 2,
-                          .length = (uint8_t)tally->length,
                           .youth = YOUNG_PASSES,
                           .steady = steady};
     counter.deferred = draw_below_period(&counter.random);
@@ -37,45 +62,27 @@ void bc_counter_settle(bc_counter *counter)
     counter->passes = 0;
 }
 
-/* A bit for each of up to 64 words that is not in the filter. There is no branch to mispredict, and
- * no store whose address waits for a load. */
-static uint64_t filter_words(uint32_t *filter, const uint64_t *words, size_t count)
+void bc_sampler_map(bc_sampler *sampler, uint64_t start, uint64_t size, bool present)
 {
-    uint64_t missed = 0;
-    for (size_t i = 0; i < count; i++) {
-        uint32_t line = (uint32_t)(words[i] >> LINE_BITS);
-        missed = (missed << 1) + (filter[line % BC_FILTER_LINES] != line);
-        filter[line % BC_FILTER_LINES] = line;
-    }
-    return missed;
-}
-
-void bc_sampler_touch(bc_sampler *sampler, const uint64_t *words, size_t count)
-{
-    enum { GROUP = 64, BATCH = 256 };
-    uint64_t batch[BATCH + GROUP];
-    size_t used = 0;
-    for (size_t size; count; words += size, count -= size) {
-        size = count < GROUP ? count : GROUP;
-        uint64_t missed = filter_words(sampler->filter, words, size) << (GROUP - size);
-        while (missed) {
-            int place = __builtin_clzll(missed);
-            missed ^= UINT64_C(1) << (GROUP - 1 - place);
-            batch[used] = words[place];
-            used += words[place] >= LOWEST_ADDRESS;
-        }
-        if (used >= BATCH || size == count) {
-            bc_pipeline_touch(sampler->pipeline, batch, used);
-            used = 0;
-        }
-    }
+    const uint64_t page_size = 1 << BC_PAGE_BITS;
+    /* A page that is partly given up stays. */
+    uint64_t first = (start + (present ? 0 : page_size - 1)) / page_size;
+    uint64_t end = (start + size + page_size - 1) / page_size;
+    for (uint64_t page = first; page < end && page - first < BC_PAGE_SET_BITS; page++)
+        if (present)
+            bc_page_set_add(sampler->pages, page);
+        else
+            bc_page_set_remove(sampler->pages, page);
+    if (!present)
+        memset(sampler->filter, 0, sizeof sampler->filter);
 }
 
 /* Where no steady sequence starts a sample for this long, one starts anyway. */
 static void put_off_fallback(bc_sampler *sampler, uint32_t seed)
 {
     sampler->random = seed;
-    sampler->overdue = PERIOD + (2 * draw_below_period(&sampler->random));
+    if (!sampler->approaching)
+        sampler->overdue = PERIOD + (2 * draw_below_period(&sampler->random));
 }
 
 /* Returns whether a sample is due. */
@@ -98,52 +105,56 @@ static bool visit(bc_sampler *sampler, bc_counter *counter)
     return due;
 }
 
-/* `also` is NULL, or counts to which the pass's events are added too. */
+static void add_events(bc_counts *counts, const uint64_t *events)
+{
+    counts->passes++;
+    for (int event = 0; event < BC_EVENT_COUNT; event++)
+        counts->events[event] += events[event];
+}
+
 static float time_pass(bc_sampler *sampler, bc_counter *counter, bc_timed_passes **stratum,
-                       bc_counts *also, const bc_pass *pass)
+                       const bc_pass *pass, uint64_t *events)
 {
     if (!*stratum)
-        *stratum = calloc(1, sizeof **stratum + (counter->length * sizeof(bc_charge)));
+        *stratum = calloc(1, sizeof **stratum + (pass->count * sizeof(bc_charge)));
     bc_timed_passes *timed = *stratum;
     if (!timed) {
         sampler->out_of_memory = true;
         return 0;
     }
-    for (int event = 0; also && event < BC_EVENT_COUNT; event++)
-        also->events[event] -= timed->counts.events[event];
-    uint64_t cycles =
-        bc_pipeline_run(sampler->pipeline, pass, timed->charges, timed->counts.events);
-    for (int event = 0; also && event < BC_EVENT_COUNT; event++)
-        also->events[event] += timed->counts.events[event];
-    timed->counts.passes++;
+    uint64_t cycles = bc_pipeline_run(sampler->pipeline, pass, timed->charges, events);
+    add_events(&timed->counts, events);
     timed->cycles += cycles;
     /* As if one more pass had taken a cycle, so that no pass weighs nothing. */
     counter->typical = (float)(timed->cycles + 1) / (float)(timed->counts.passes + 1);
     return (float)cycles;
 }
 
-static float model_pass(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted)
+static float model_pass(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted,
+                        uint64_t *events)
 {
     bc_tally *tally = counter->tally;
     if (counted && sampler->opening_left > 0) {
-        sampler->opening_left -= counter->length;
+        sampler->opening_left -= counter->outline.length;
         sampler->warming_left = sampler->opening_left > 0 ? AROUND_OPENING : AFTER_YOUNG;
-        return time_pass(sampler, counter, &tally->opening, NULL, pass);
+        return time_pass(sampler, counter, &tally->opening, pass, events);
     }
     int64_t left = sampler->sample_left;
-    bc_counts *counts = &sampler->spare_counts;
+    float cycles = counter->typical;
+    if (counted && left > 0 && left <= TIMING) {
+        cycles = time_pass(sampler, counter, &tally->sampled, pass, events);
+    } else if (left > 0 && left <= FILLING + TIMING) {
+        bc_pipeline_run(sampler->pipeline, pass, sampler->spare_charges, events);
+    } else {
+        bc_pipeline_warm(sampler->pipeline, pass, events);
+        if (counter->outline.upper != BC_UPPER_UNCHANGED)
+            sampler->pipeline->upper_halves = counter->outline.upper;
+    }
     if (counted && sampler->fresh_for >= WARMING)
-        counts = &tally->fresh;
+        add_events(&tally->fresh, events);
     else if (counted && left > 0 && left <= WATCHING + FILLING + TIMING)
-        counts = &tally->watched;
-    counts->passes++;
-    if (counted && left > 0 && left <= TIMING)
-        return time_pass(sampler, counter, &tally->sampled, counts, pass);
-    if (left > 0 && left <= FILLING + TIMING)
-        bc_pipeline_run(sampler->pipeline, pass, sampler->spare_charges, counts->events);
-    else
-        bc_pipeline_warm(sampler->pipeline, pass, counts->events);
-    return counter->typical;
+        add_events(&tally->watched, events);
+    return cycles;
 }
 
 float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted)
@@ -151,18 +162,27 @@ float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pa
     sampler->overdue += sampler->skip_left;
     sampler->granted -= sampler->skip_left;
     bool due = counter->quiet < 0 && visit(sampler, counter);
-    if (sampler->overdue < 0) {
-        due = true;
-        put_off_fallback(sampler, sampler->random);
-    }
-    if (due && sampler->sample_left <= 0)
+    if (sampler->overdue < 0 && sampler->approaching) {
+        sampler->approaching = false;
         sampler->sample_left = WARMING + WATCHING + FILLING + TIMING;
+        put_off_fallback(sampler, sampler->random);
+    } else if ((due || sampler->overdue < 0) && sampler->sample_left <= 0 && !sampler->approaching) {
+        sampler->approaching = true;
+        sampler->overdue = APPROACH;
+        memset(sampler->filter, 0, sizeof sampler->filter);
+    }
 
-    float cycles = model_pass(sampler, counter, pass, counted);
+    uint64_t events[BC_EVENT_COUNT] = {0};
+    float cycles = model_pass(sampler, counter, pass, counted, events);
+    bc_counter_note_branch(counter,
+                           events[BC_EVENT_MISPREDICT] && counter->outline.flow != BC_FLOW_RETURN);
+    for (size_t i = 0; i < counter->outline.address_count; i++)
+        if (bc_page_set_add(sampler->pages, pass->addresses[i] >> BC_PAGE_BITS))
+            counter->tally->faults += counted;
 
-    sampler->sample_left -= counter->length;
-    sampler->warming_left -= counter->length;
-    sampler->fresh_for = sampler->warming_left > 0 ? sampler->fresh_for + counter->length : 0;
+    sampler->sample_left -= counter->outline.length;
+    sampler->warming_left -= counter->outline.length;
+    sampler->fresh_for = sampler->warming_left > 0 ? sampler->fresh_for + counter->outline.length : 0;
     bool skipping = sampler->sample_left <= 0 && sampler->warming_left <= 0 &&
                     (sampler->opening_left <= 0 || sampler->granted > BEFORE_OPENING);
     sampler->skip_left = skipping ? sampler->overdue : 0;

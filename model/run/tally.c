@@ -183,6 +183,12 @@ void bc_tally_estimate(const bc_tally *tally, const uint8_t *accesses, bc_rates 
         if (cycles > 0)
             spread(tally, accesses, cause, cycles, &rates->unrounded[cause], charges);
     }
+    double entry = rates->table->parameters.kernel_entry;
+    charges[tally->length - 1].cycles[BC_CAUSE_SERIAL] +=
+        (uint64_t)(entry * (double)tally->system_calls);
+    if (tally->faults)
+        spread(tally, accesses, BC_CAUSE_TLB, entry * (double)tally->faults,
+               &rates->unrounded[BC_CAUSE_TLB], charges);
 }
 
 void bc_tally_free(bc_tally *tally)

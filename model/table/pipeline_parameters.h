@@ -41,6 +41,7 @@
     X(l2_tlb, 1536, false) \
     X(l2_tlb_latency, 7, false)      /* more, for a load that misses the first TLB */ \
     X(page_walk_latency, 30, false)  /* more, if it misses both and the page's entry is in L2 */ \
+    X(kernel_entry, 500, false)      /* there and back, for a system call or a page fault */ \
     X(l1_targets, 1024, false)       /* taken branches whose targets are known at once */ \
     X(l2_targets, 6144, false) \
     X(l2_target_latency, 3, false)   /* more, for a target from the second level */ \

@@ -10,7 +10,8 @@ pkg_get_variable(load_address valgrind valt_load_address)
 
 set(CMAKE_C_FLAGS "")
 set(CMAKE_EXE_LINKER_FLAGS "")
-add_executable(blockcost-tracer channel.c instrument.c overrides.c sse4a.c stack.c tracer.c)
+add_executable(blockcost-tracer channel.c instrument.c overrides.c pages.c sse4a.c stack.c
+               tracer.c)
 set_target_properties(blockcost-tracer PROPERTIES POSITION_INDEPENDENT_CODE OFF
                       RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/blockcost)
 target_include_directories(blockcost-tracer SYSTEM PRIVATE ${VALGRIND_INCLUDE_DIRS})

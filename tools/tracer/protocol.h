@@ -43,6 +43,7 @@ typedef enum trace_record {
     TRACE_THREAD,      /* the thread that runs from here on, numbered from 0 as they are made */
     TRACE_THREAD_EXIT, /* its number */
     TRACE_SYSTEM_CALL,
+    TRACE_PAGES, /* a trace_pages */
     TRACE_UNDECODED, /* a trace_undecoded, which the program tried to run */
     TRACE_FIRST_SEQUENCE,
 } trace_record;
@@ -60,6 +61,12 @@ typedef struct trace_sequence {
      * the code. */
     uint8_t data[];
 } trace_sequence;
+
+/* Memory that the kernel has filled, so that the program's first touch is no fault; or that it has
+ * taken back. */
+typedef struct trace_pages {
+    uint64_t start, size, present;
+} trace_pages;
 
 typedef struct trace_undecoded {
     uint64_t address;

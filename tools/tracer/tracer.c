@@ -3,6 +3,7 @@
  * core, so the program as a whole is under the GNU GPL. */
 #include "channel.h"
 #include "instrument.h"
+#include "pages.h"
 #include "stack.h"
 
 #include <pub_tool_libcbase.h>
@@ -54,8 +55,10 @@ static void create_thread(ThreadId parent, ThreadId child)
 static void start_thread(ThreadId thread)
 {
     static Bool started;
-    if (!started)
+    if (!started) {
         stack_rebuild(thread);
+        pages_start(thread);
+    }
     started = True;
 }
 
@@ -104,7 +107,9 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
 static void after_system_call(ThreadId thread, UInt number, UWord *arguments, UInt count,
                               SysRes result)
 {
-    (void)thread, (void)arguments, (void)count, (void)result;
+    (void)thread, (void)count;
+    if (!sr_isError(result))
+        pages_after_system_call(number, arguments);
     if (is_exec(number))
         channel_notify(TRACE_EXEC, 0);
 }
@@ -119,6 +124,7 @@ static void describe_tool(void)
     VG_(basic_tool_funcs)(start, instrument, finish);
     VG_(needs_command_line_options)(take_option, print_usage, print_usage);
     VG_(needs_syscall_wrapper)(before_system_call, after_system_call);
+    pages_track();
     VG_(track_pre_thread_ll_create)(create_thread);
     VG_(track_pre_thread_first_insn)(start_thread);
     VG_(track_pre_thread_ll_exit)(end_thread);

@@ -144,7 +144,7 @@ void calls_transfer(call_tree *tree, call_stack *stack, traced_sequence *from, u
                     const traced_sequence *to)
 {
     settle(tree, stack);
-    bc_flow flow = from ? from->flow : BC_FLOW_JUMP;
+    bc_flow flow = from ? from->outline.flow : BC_FLOW_JUMP;
     if (flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL) {
         pop_through(stack, slot);
         push(tree, stack, to->function, from, slot);

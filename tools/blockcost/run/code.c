@@ -4,7 +4,6 @@
 #include "blockcost/block.h"
 #include "common/memory.h"
 #include "input/input.h"
-#include "run/sampler.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -155,7 +154,7 @@ traced_sequence *code_sequence(traced_code *code, const bc_pipeline *pipeline,
     }
     prepare(code, pipeline, sequence, instructions);
     sequence->tally.length = description->count;
-    sequence->flow = bc_instruction_flow(&instructions[description->count - 1]);
+    sequence->outline = bc_outline_of(sequence->prepared);
     sequence->seed = (uint32_t)XXH3_64bits_withSeed(function->symbol, strlen(function->symbol),
                                                     sequence->file_address - function->address);
     sequence->next = function->sequences;

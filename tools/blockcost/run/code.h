@@ -6,7 +6,7 @@
 #include "blockcost/costing/names.h"
 #include "common/hash_table.h"
 #include "input/elf/symbolizer.h"
-#include "run/tally.h"
+#include "run/sampler.h"
 #include "tracer/protocol.h"
 
 #include <sys/stat.h>
@@ -35,7 +35,7 @@ typedef struct traced_function {
 
 typedef struct traced_sequence {
     traced_function *function;
-    uint8_t flow;          /* of its last instruction: a bc_flow */
+    bc_outline outline;
     bc_sequence *prepared; /* or NULL, to save memory */
     bc_tally tally;
     uint64_t repetitions;  /* passes that were steps of a rep instruction */

@@ -30,6 +30,7 @@ struct process_trace {
     traced_binary *binary; /* of the latest mapping */
     uint64_t bias;
     const traced_function *last_function;
+    bc_page_set pages;
 };
 
 void recording_fail(recording *all, const char *format, ...)
@@ -60,7 +61,7 @@ static traced_core *core_of(process_trace *trace, uint64_t thread)
 {
     traced_core **core = &trace->cores[thread ? 1 + (thread % (CORES - 1)) : 0];
     if (!*core)
-        *core = core_open(&trace->all->code, &trace->all->calls, trace->all->opening);
+        *core = core_open(&trace->all->code, &trace->all->calls, &trace->pages, trace->all->opening);
     return *core;
 }
 
@@ -175,6 +176,7 @@ static void read_sequence(process_trace *trace, const trace_sequence *descriptio
 static void read_record(process_trace *trace, uint64_t kind, const uint64_t *content, size_t size)
 {
     const trace_mapping *mapping = (const void *)content;
+    const trace_pages *pages = (const void *)content;
     switch (kind) {
     case TRACE_MAPPING:
         if (require(trace, size > sizeof *mapping && !((const char *)content)[size - 1])) {
@@ -194,7 +196,15 @@ static void read_record(process_trace *trace, uint64_t kind, const uint64_t *con
             end_thread(trace, *content);
         break;
     case TRACE_SYSTEM_CALL:
-        trace->all->system_calls += trace->running && trace->running->trace.stack.node;
+        if (trace->running && trace->running->trace.stack.node) {
+            trace->all->system_calls++;
+            thread_call_system(&trace->running->trace);
+        }
+        break;
+    case TRACE_PAGES:
+        if (require(trace, size >= sizeof *pages))
+            bc_sampler_map(&core_of(trace, trace->running ? trace->running->number : 0)->sampler,
+                           pages->start, pages->size, pages->present);
         break;
     default:
         if (require(trace, kind == TRACE_UNDECODED && size >= sizeof(trace_undecoded)))

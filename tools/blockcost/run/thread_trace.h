@@ -15,7 +15,7 @@ typedef struct traced_core {
     size_t count, capacity;
 } traced_core;
 
-traced_core *core_open(traced_code *code, call_tree *calls, int64_t opening);
+traced_core *core_open(traced_code *code, call_tree *calls, bc_page_set *pages, int64_t opening);
 /* Gives the sequence the next number. */
 void core_add_sequence(traced_core *core, traced_sequence *sequence);
 void core_close(traced_core *core);
@@ -26,8 +26,7 @@ typedef struct thread_trace {
     call_stack stack;
     /* A pass is run once the next is known. This is the one that waits: its number or 0, and its
      * addresses. */
-    size_t waiting;
-    uint64_t addresses[TRACE_MOST_INSTRUCTIONS * TRACE_MOST_ACCESSES];
+    uint64_t waiting[1 + TRACE_MOST_INSTRUCTIONS * TRACE_MOST_ACCESSES];
 } thread_trace;
 
 /* Reads passes up to the next record of another kind, and returns where it stopped; NULL if the
@@ -35,6 +34,8 @@ typedef struct thread_trace {
 const uint64_t *thread_read_passes(thread_trace *thread, const uint64_t *word, const uint64_t *end);
 /* The function of the latest pass, or NULL. */
 const traced_function *thread_function(const thread_trace *thread);
+/* Counts a system call, made by the latest pass. */
+void thread_call_system(const thread_trace *thread);
 void thread_end(thread_trace *thread);
 
 #endif
