@@ -15,8 +15,8 @@ typedef struct bc_path_end {
     uint32_t place; /* how many branches have been taken */
 } bc_path_end;
 
-/* A polynomial hash of all the taken branches up to each of the latest places. Any two of these give
- * the hash of the branches between them. */
+/* A polynomial hash of all the taken branches up to each of the latest places. Any two of these
+ * give the hash of the branches between them. */
 typedef struct bc_path {
     bc_path_end end;
     uint64_t hashes[BC_PATH_KEPT];

@@ -104,17 +104,18 @@ static bool predict_return(bc_branch_unit *unit, uint64_t next)
 }
 
 static bool predict_target(bc_branch_unit *unit, uint32_t branch, bc_target *entry, uint32_t target,
- uint32_t place)
+                           uint32_t place)
 {
-    bool right =
-        entry->varies ? predict_indirect(unit, branch, entry, target, place) : entry->target == target;
+    bool right = entry->varies ? predict_indirect(unit, branch, entry, target, place)
+                               : entry->target == target;
     entry->varies |= !right;
     entry->target = target;
     return right;
 }
 
 /* All but the return stack. */
-static inline bc_foresight predict(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next, uint32_t place)
+static inline bc_foresight predict(bc_branch_unit *unit, bc_flow flow, uint64_t end, uint64_t next,
+                                   uint32_t place)
 {
     bool taken = next != end;
     uint32_t branch = hash_of(end) | 1;
@@ -129,8 +130,8 @@ static inline bc_foresight predict(bc_branch_unit *unit, bc_flow flow, uint64_t 
         if (flow == BC_FLOW_BRANCH) {
             bc_verdict verdict = {.missed = !taken};
             if (entry->varies)
-                verdict =
-                    bc_tagged_step(&unit->directions, &unit->path, place, branch, &entry->record, taken);
+                verdict = bc_tagged_step(&unit->directions, &unit->path, place, branch,
+                                         &entry->record, taken);
             right = !verdict.missed;
             late |= verdict.overrode;
             entry->varies |= !taken;

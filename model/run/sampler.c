@@ -47,7 +47,7 @@ bc_outline bc_outline_of(const bc_sequence *sequence)
 bc_counter bc_counter_open(bc_outline outline, bc_tally *tally, uint32_t seed, bool steady)
 {
     bc_counter counter = {.outline = outline,
-.tally = tally,
+                          .tally = tally,
                           .random = seed,
                           .typical = (float)tally->length / 2,
                           .youth = YOUNG_PASSES,
@@ -166,7 +166,8 @@ float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pa
         sampler->approaching = false;
         sampler->sample_left = WARMING + WATCHING + FILLING + TIMING;
         put_off_fallback(sampler, sampler->random);
-    } else if ((due || sampler->overdue < 0) && sampler->sample_left <= 0 && !sampler->approaching) {
+    } else if ((due || sampler->overdue < 0) && sampler->sample_left <= 0 &&
+               !sampler->approaching) {
         sampler->approaching = true;
         sampler->overdue = APPROACH;
         memset(sampler->filter, 0, sizeof sampler->filter);
@@ -182,7 +183,8 @@ float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pa
 
     sampler->sample_left -= counter->outline.length;
     sampler->warming_left -= counter->outline.length;
-    sampler->fresh_for = sampler->warming_left > 0 ? sampler->fresh_for + counter->outline.length : 0;
+    sampler->fresh_for =
+        sampler->warming_left > 0 ? sampler->fresh_for + counter->outline.length : 0;
     bool skipping = sampler->sample_left <= 0 && sampler->warming_left <= 0 &&
                     (sampler->opening_left <= 0 || sampler->granted > BEFORE_OPENING);
     sampler->skip_left = skipping ? sampler->overdue : 0;

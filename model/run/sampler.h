@@ -1,9 +1,9 @@
 /* Chooses how closely to model each pass of a thread.
  *
  * The thread's opening is timed whole. After that come samples: L1 is refilled, the caches and
- * predictors are warmed, then watched, and then the pipeline is filled and timed. Between samples, passes are
- * skipped: see skipped.h. Code that has seldom run is never skipped, so
- * the predictors meet it as they would on hardware.
+ * predictors are warmed, then watched, and then the pipeline is filled and timed. Between samples,
+ * passes are skipped: see skipped.h. Code that has seldom run is never skipped, so the predictors
+ * meet it as they would on hardware.
  *
  * A sample starts when one sequence has run a certain number of instructions, not when the thread
  * has. So extra work in one place, such as reading a longer environment, moves no sample elsewhere,

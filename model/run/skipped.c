@@ -70,7 +70,7 @@ static void touch_code(bc_sampler *sampler, const bc_skipped *skipped)
         upper = outline->upper == BC_UPPER_UNCHANGED ? upper : outline->upper;
     }
     if (used)
-    bc_pipeline_touch(sampler->pipeline, batch, used);
+        bc_pipeline_touch(sampler->pipeline, batch, used);
     if (upper != BC_UPPER_UNCHANGED)
         sampler->pipeline->upper_halves = upper;
 }
@@ -99,10 +99,9 @@ static void train_branches(bc_branch_unit *unit, const bc_skipped *skipped, uint
     for (size_t i = 0; i < used; i++) {
         bc_counter *counter = skipped->counters[doubted[i].pass];
         const bc_outline *outline = &counter->outline;
-        bc_counter_note_branch(counter, bc_branch_unit_train(unit, outline->flow,
-                                                             outline->address + outline->size,
-                                                             targets[doubted[i].pass],
-                                                             doubted[i].place));
+        bc_counter_note_branch(
+            counter, bc_branch_unit_train(unit, outline->flow, outline->address + outline->size,
+                                          targets[doubted[i].pass], doubted[i].place));
     }
 }
 

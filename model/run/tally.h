@@ -18,8 +18,8 @@ typedef struct bc_timed_passes {
 
 /* Start with the length, and zeros. */
 typedef struct bc_tally {
-    uint32_t length; /* in instructions */
-    uint64_t passes; /* of every kind */
+    uint32_t length;               /* in instructions */
+    uint64_t passes;               /* of every kind */
     uint64_t faults, system_calls; /* of all of them */
     /* Passes after the opening whose events are known, timed or not: all of those amid code that
      * has seldom run, and others chosen by chance. */

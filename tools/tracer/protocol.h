@@ -43,7 +43,7 @@ typedef enum trace_record {
     TRACE_THREAD,      /* the thread that runs from here on, numbered from 0 as they are made */
     TRACE_THREAD_EXIT, /* its number */
     TRACE_SYSTEM_CALL,
-    TRACE_PAGES, /* a trace_pages */
+    TRACE_PAGES,     /* a trace_pages */
     TRACE_UNDECODED, /* a trace_undecoded, which the program tried to run */
     TRACE_FIRST_SEQUENCE,
 } trace_record;

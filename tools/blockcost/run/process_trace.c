@@ -61,7 +61,8 @@ static traced_core *core_of(process_trace *trace, uint64_t thread)
 {
     traced_core **core = &trace->cores[thread ? 1 + (thread % (CORES - 1)) : 0];
     if (!*core)
-        *core = core_open(&trace->all->code, &trace->all->calls, &trace->pages, trace->all->opening);
+        *core =
+            core_open(&trace->all->code, &trace->all->calls, &trace->pages, trace->all->opening);
     return *core;
 }
 

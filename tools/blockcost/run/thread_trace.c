@@ -41,8 +41,8 @@ void core_add_sequence(traced_core *core, traced_sequence *sequence)
         .counter = bc_counter_open(sequence->outline, &sequence->tally, sequence->seed,
                                    !sequence->function->binary->reads_environment),
         .function = sequence->function->number,
-        .calls_or_returns = flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL ||
-                            flow == BC_FLOW_RETURN,
+        .calls_or_returns =
+            flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL || flow == BC_FLOW_RETURN,
         .may_repeat = sequence->outline.length == 1 && flow == BC_FLOW_NEXT};
     core->numbered = reserve(core->numbered, &core->capacity, core->count + 1, sizeof entry);
     core->numbered[core->count++] = entry;
