@@ -6,7 +6,8 @@ Run the steps in order, with one directory. `build` compiles the libraries with 
 true sizes. Run `time` several times, minutes apart: the best timing is kept.
 
 The libraries are Debian's: binutils-source libcglm-dev libjsmn-dev libqoi-dev libstb-dev
-libxxhash-dev. A function is held out of tuning if the CRC-32 of its name divides by three.
+libxcrypt-source libxxhash-dev newlib-source. A function is held out of tuning if the CRC-32 of its
+name divides by three.
 """
 
 import argparse
@@ -32,6 +33,15 @@ BINUTILS_SOURCES = ["zlib/adler32.c", "zlib/crc32.c"] + [
     strncasecmp strrchr strtod strtoul strverscmp xexit xmalloc""".split()
 ]
 BINUTILS_HEADERS = ["LIMITS", "STDINT", "STDLIB", "STRING", "SYS_TYPES"]
+NEWLIB_SOURCES = [
+    f"libc/string/{name}.c"
+    for name in """memccpy memcmp memrchr stpncpy strchr strcmp strcpy strcspn strlcpy strncmp
+    strnlen strstr swab timingsafe_bcmp timingsafe_memcmp wcscmp wcslen wcsrchr wmemcmp""".split()
+] + [
+    f"libm/math/{name}.c"
+    for name in """e_acos e_atan2 e_exp e_log e_pow e_sqrt ef_exp ef_log ef_sqrt k_cos k_sin k_tan
+    s_atan s_erf s_fabs""".split()
+]
 
 
 @dataclass
@@ -60,27 +70,42 @@ def library_of(options: argparse.Namespace, cases: Path, compiler: str) -> Path:
     return Path(options.directory, f"{cases.stem}-{compiler}.so")
 
 
-def unpack_binutils(folder: Path) -> None:
-    """Takes what is needed, and puts in the place of `configure` what it would find."""
-    folder.mkdir(parents=True)
-    archive = next(Path("/usr/src/binutils").glob("binutils-*.tar.xz"))
-    parts = ["--wildcards", "*/include", "*/libiberty", "*/zlib"]
-    subprocess.run(["tar", "xf", archive, "-C", folder, "--strip-components=1", *parts], check=True)
+def unpack(folder: Path, *parts: str) -> None:
+    """Takes parts of the archive that the Debian package of that name has."""
+    folder.mkdir(parents=True, exist_ok=True)
+    archive = next(Path("/usr/src", folder.name).glob(f"{folder.name}-*.tar.xz"))
+    command = ["tar", "xf", str(archive), "-C", str(folder), "--strip-components=1", "--wildcards"]
+    subprocess.run([*command, *parts], check=True)
+
+
+def binutils_sources(folder: Path, includes: list[str]) -> dict[str, list[str]]:
+    """Puts in the place of `configure` what it would find."""
+    unpack(folder, "*/include", "*/libiberty", "*/zlib")
     found = ["STDC_HEADERS", "HAVE_DECL_BASENAME", *(f"HAVE_{name}_H" for name in BINUTILS_HEADERS)]
     (folder / "include/config.h").write_text("".join(f"#define {name} 1\n" for name in found))
+    flags = [*includes, "-U_GNU_SOURCE", "-std=gnu89", "-fno-builtin-strtod"]
+    return {name: [str(folder / name), *flags] for name in BINUTILS_SOURCES}
+
+
+def newlib_sources(folder: Path) -> dict[str, list[str]]:
+    unpack(folder, "*/newlib/libc/include", "*/newlib/libc/string", "*/newlib/libm")
+    root = folder / "newlib"
+    flags = [f"-I{root}/libc/include", f"-I{root}/libm/common", "-fno-builtin", "-std=gnu99"]
+    flags += ["-ffreestanding", "-D__GLIBC_USE(feature)=0"]
+    return {name: [str(root / name), *flags] for name in NEWLIB_SOURCES}
 
 
 def build_all(options: argparse.Namespace) -> None:
     binutils = options.directory / "binutils"
-    if not binutils.exists():
-        unpack_binutils(binutils)
     includes = ["-DHAVE_CONFIG_H", f"-I{binutils}/include", f"-I{binutils}/zlib"]
+    libraries = {
+        "binutils": binutils_sources(binutils, includes),
+        "newlib": newlib_sources(options.directory / "newlib"),
+    }
     for cases in CASES:
-        sources = {"cases": [str(cases), *includes]}
-        if cases.stem == "binutils":
-            for name in BINUTILS_SOURCES:
-                flags = [*includes, "-U_GNU_SOURCE", "-std=gnu89", "-fno-builtin-strtod"]
-                sources[name.replace("/", "-").removesuffix(".c")] = [str(binutils / name), *flags]
+        sources = {"cases": [str(cases), *includes, "-I/usr/src/libxcrypt/lib"]}
+        for name, words in libraries.get(cases.stem, {}).items():
+            sources[name.replace("/", "-").removesuffix(".c")] = words
         for compiler in COMPILERS:
             program = compiler.replace("clang", f"clang-{options.llvm}")
             library = library_of(options, cases, compiler)

@@ -29,7 +29,7 @@ CASE(strncasecmp, "150 n=150", text, same_text, 150)
 CASE(strrchr, "200", text, '/')
 CASE(memchr, "200 length=200", text, '/', 200)
 CASE(strtoul, "18 base=10", "123456789012345678", NULL, 10)
-CASE(strtod, "8", "12345678.12345678", NULL)
+CASE(strtod, "17", "12345678.12345678", NULL)
 CASE(sort_pointers, "128 n=128", 128, pointers, work)
 
 __attribute__((constructor)) static void fill_pointers(void)
