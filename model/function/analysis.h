@@ -13,8 +13,7 @@ typedef struct bc_analysis {
     bc_unknowns unknowns;
     bc_frequencies frequencies;
     bc_cycles cycles;
-    const bc_formula
-        *varying; /* stands for any argument that changes in a loop and is not followed */
+    const bc_formula *varying[2]; /* for calls.c */
 } bc_analysis;
 
 /* Runs the passes, fills `cost`, and then calls `inspect` if it is set. */

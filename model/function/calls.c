@@ -52,13 +52,48 @@ static bool is_plain(const bc_analysis *analysis, uint32_t number)
     return false;
 }
 
-static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint32_t loop)
+/* Whether the callee is given a structure in which the loop keeps its place, and so may move it.*/
+static bool shares_cursor(const bc_analysis *analysis, const bc_use *use)
+{
+    const bc_ssa *ssa = &analysis->ssa;
+    for (uint32_t i = 0; i < ssa->cell_count; i++) {
+        bool given = false;
+        for (unsigned j = 0; ssa->cells[i].stored && j < BC_ARGUMENTS; j++)
+            given |= use->values[j] == ssa->cells[i].root;
+        uint32_t held = given ? bc_value_after(ssa, use->block, BC_FIRST_CELL + i) : BC_NONE;
+        if (given && ssa->values[held].kind == BC_VALUE_LINEAR)
+            held = ssa->values[held].left;
+        if (held != BC_NONE && analysis->evolution.variables[held])
+            return true;
+    }
+    return false;
+}
+
+/* Stands for any argument that changes in a loop and is not followed. */
+static const bc_formula *varying_argument(bc_analysis *analysis, const bc_use *use)
+{
+    uint32_t loop = analysis->cfg.blocks[use->block].loop;
+    if (loop == BC_NONE)
+        return NULL;
+    bool scans = bc_scans_around(&analysis->unknowns, loop) || shares_cursor(analysis, use);
+    if (!analysis->varying[scans])
+        analysis->varying[scans] =
+            bc_formula_unknown(analysis->context.pool,
+                               &(bc_unknown){.origin = scans ? BC_ORIGIN_TRIPS : BC_ORIGIN_OTHER,
+                                             .index = BC_IN_CALLEE,
+                                             .varies = true,
+                                             .nesting = scans});
+    return analysis->varying[scans];
+}
+
+static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint32_t loop,
+                                     const bc_formula *varying)
 {
     enum { LARGEST_ARGUMENT = 60 };
     if (!is_plain(analysis, value)) {
         bool varies = loop != BC_NONE &&
                       analysis->cfg.blocks[analysis->ssa.values[value].block].loop != BC_NONE;
-        return varies ? analysis->varying : NULL;
+        return varies ? varying : NULL;
     }
     const bc_formula *formula = bc_formula_of(&analysis->evolution, value, loop);
     if (formula->size > LARGEST_ARGUMENT)
@@ -86,8 +121,15 @@ static bool describe_call(bc_analysis *analysis, const bc_use *use, bc_call *cal
                       .tail = tail,
                       .runs = bc_per_call(&analysis->frequencies, use->block, share)};
     call->frequency = bc_formula_value(&analysis->context.binding, call->runs);
-    for (unsigned i = 0; i < BC_ARGUMENTS; i++)
-        call->arguments[i] = argument_of(analysis, use->values[i], block->loop);
+    const bc_formula *varying = varying_argument(analysis, use);
+    bool told = false;
+    for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
+        call->arguments[i] = argument_of(analysis, use->values[i], block->loop, varying);
+        told |= call->arguments[i] == varying;
+    }
+    /* A scan whose arguments never change goes on by what the first points to. */
+    if (varying && !told && varying->unknown->nesting)
+        call->arguments[0] = varying;
     return true;
 }
 
@@ -117,10 +159,7 @@ void bc_list_calls(bc_analysis *analysis, bc_function_cost *cost)
     const bc_uses *calls = &analysis->ssa.calls;
     if (calls->count == 0)
         return;
-    if (analysis->cfg.loop_count)
-        analysis->varying = bc_formula_unknown(
-            analysis->context.pool,
-            &(bc_unknown){.origin = BC_ORIGIN_OTHER, .index = BC_IN_CALLEE, .varies = true});
+    analysis->varying[0] = analysis->varying[1] = NULL;
     bc_use *uses = bc_take(&analysis->context, calls->count, sizeof *uses);
     qsort(memcpy(uses, calls->items, calls->count * sizeof *uses), calls->count, sizeof *uses,
           by_instruction);

@@ -217,6 +217,18 @@ static const bc_formula *contents_of(bc_evolution *evolution, uint32_t number, u
     return bc_make_node(pool, BC_CONTENTS, contents, false, &(bc_term){1, place}, 1);
 }
 
+/* The condition of a set or a select. As at a branch, data seldom equals a given constant. */
+static const bc_formula *choice_of(bc_evolution *evolution, const bc_value *value, uint32_t loop)
+{
+    const bc_value *flags = &evolution->ssa->values[value->third];
+    int64_t constant = 0;
+    bool rare = (value->condition & ~1U) == BC_IF_EQUAL && flags->kind == BC_VALUE_FLAGS &&
+                flags->operation == BC_OP_COMPARE &&
+                constant_operand(evolution, flags->right, flags->size, &constant) && constant;
+    return bc_condition_of(evolution, value->third, value->condition, loop,
+                           rare ? value->condition & 1 : 0.5);
+}
+
 /* NULL for a value that is a symbol of its own. */
 static const bc_formula *convert(bc_evolution *evolution, uint32_t number, uint32_t loop)
 {
@@ -257,10 +269,9 @@ static const bc_formula *convert(bc_evolution *evolution, uint32_t number, uint3
         return bc_formula_apply(pool, BC_REMAINDER, left,
                                 bc_formula_of(evolution, value->right, loop));
     case BC_VALUE_SET:
-        return bc_condition_of(evolution, value->third, value->condition, loop, 0.5);
+        return choice_of(evolution, value, loop);
     case BC_VALUE_SELECT: {
-        const bc_formula *test =
-            bc_condition_of(evolution, value->third, value->condition, loop, 0.5);
+        const bc_formula *test = choice_of(evolution, value, loop);
         left = bc_formula_of(evolution, value->left, loop);
         const bc_formula *right = bc_formula_of(evolution, value->right, loop);
         if (bc_is_sentinel(left) != bc_is_sentinel(right))

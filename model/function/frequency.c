@@ -134,22 +134,6 @@ uint64_t bc_branch_key(const bc_evolution *evolution, const bc_cfg_edge *edge, b
     return bc_mix(bc_mix(left, right), BC_IF_LESS);
 }
 
-static const bc_formula *unknown_odds(const bc_evolution *evolution, const bc_cfg_edge *edge,
-                                      double odds, size_t ways)
-{
-    bc_pool *pool = evolution->context->pool;
-    bool holds;
-    uint64_t key = bc_branch_key(evolution, edge, &holds);
-    if (ways > 2) {
-        key = bc_mix(key, (uint64_t)(edge - evolution->cfg->blocks[edge->from].edges));
-        holds = true;
-    }
-    bc_unknown unknown = {.origin = BC_ORIGIN_ODDS, .odds = holds ? odds : 1 - odds};
-    unknown.index = (uint32_t)bc_mix(key, (uint64_t)lround(unknown.odds / BC_SKIP_LOOP_ODDS));
-    const bc_formula *chance = bc_formula_unknown(pool, &unknown);
-    return holds ? chance : bc_formula_not(pool, chance);
-}
-
 static bool find_odds(void *context, const bc_formula *node)
 {
     *(bool *)context |= bc_is_condition(node) && node->number != BC_DECIDED;
@@ -197,8 +181,6 @@ static void set_chance(bc_frequencies *frequencies, const bc_cfg_edge *edge, siz
         own->version = odds == 1 ? bc_version_test_of(evolution, edge) : BC_NO_VERSION;
     } else {
         own->basis = BC_BASIS_UNKNOWN;
-        if (evolution->context->options.keep_odds)
-            own->chance = unknown_odds(evolution, edge, odds, ways);
     }
 }
 
@@ -371,8 +353,7 @@ void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
     for (uint32_t i = 0; i < cfg->loop_count; i++) {
         const bc_trip_count *trips = &evolution->trip_counts[i];
         for (uint32_t j = 0; j == 0 || j < trips->limit_count; j++)
-            frequencies->loops[i].limits[j] =
-                bc_name_unknowns(unknowns, trips->limit_count ? trips->limits[j] : trips->last);
+            frequencies->loops[i].limits[j] = bc_name_limit(unknowns, i, j);
     }
     if (cfg->loop_count)
         find_passed_limits(frequencies);

@@ -48,8 +48,8 @@ static const bc_formula *fix_symbol(bc_rewriter *rewriter, const bc_formula *nod
 static double growth_of(bc_pool *pool, const bc_formula *phi, const bc_formula *next)
 {
     static const double probes[] = {720720.0 * 256, 720720.0 * 625};
-    double factors[2];
-    for (size_t i = 0; i < 2; i++) {
+    double factors[2] = {0, 0};
+    for (size_t i = 0; i < 2 && (i == 0 || factors[0] > 0); i++) {
         const bc_formula *pair[] = {phi, bc_formula_constant(pool, probes[i])};
         const bc_formula *result =
             bc_rewrite_once(pool, next, fix_symbol, (void *)pair, phi->loops);

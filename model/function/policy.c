@@ -5,7 +5,7 @@
 
 /* A bound that is read afresh in each iteration of an outer loop, such as a row's length in a
  * sparse matrix, divides the data up. It is not the size of the data over again. */
-static const double LARGEST_PART = 32;
+static const double LARGEST_PART = 16;
 
 /* How loops that do not count nest is largely an accident of compilation. So each adds less than
  * the one around it, and any nest of them comes to under four times the outermost. */
@@ -18,7 +18,10 @@ static double uncounted_trips(const bc_unknown *unknown, double size)
 
 static double size_in_range(const bc_unknown *unknown, double size)
 {
-    double value = (unknown->varies ? fmin(size, LARGEST_PART) : size) * fmax(1, unknown->unit);
+    if (unknown->varies)
+        size = fmin(size,
+                    unknown->nesting ? fmax(1, BC_TOKEN_LENGTH / unknown->nesting) : LARGEST_PART);
+    double value = size * fmax(1, unknown->unit);
     if (unknown->low == 0 && unknown->high == 0)
         return value;
     /* A small lower limit belongs to a guard that a small size should be seen to fail. */

@@ -9,6 +9,14 @@
 #define BC_COLD_ODDS (1.0 / (1 << 20))
 /* Going round a loop that the other way enters. */
 #define BC_SKIP_LOOP_ODDS (1.0 / 256)
+/* Finding data equal to a constant other than zero, and to another value or a null pointer. */
+#define BC_CONSTANT_ODDS (1.0 / 12)
+#define BC_EQUAL_ODDS (1.0 / 3)
+/* In a loop, making a call that the other way does without. */
+#define BC_CALL_ODDS (1.0 / 3)
+/* A way that returns after less than this share of the other's work is a special case. Its odds are
+ * the square of the share. */
+#define BC_SPECIAL_CASE_SHARE 0.5
 /* A compiler's weight below the first share is believed; below the second, as for
  * __builtin_expect, it also makes the edge cold. */
 #define BC_BELIEVED_SHARE 0.1
@@ -24,6 +32,10 @@
 #define BC_LARGEST_EXPONENT 10
 /* The most that is taken of a count that is loaded from one byte. */
 #define BC_LARGEST_BYTE_COUNT 64
+/* The most that is taken of a count inside a loop that takes its input apart: a token's length. */
+#define BC_TOKEN_LENGTH 4.0
+/* What guesses in a callee may add to a call, for each element of the assumed size. */
+#define BC_MOST_GUESSED_CYCLES 250.0
 /* The bytes of a string literal, which records do not hold. */
 #define BC_LITERAL_LENGTH 16
 /* The mispredictions of a branch that the source marks unpredictable. */

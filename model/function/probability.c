@@ -5,11 +5,14 @@
 
 #include <math.h>
 
-enum { SHORTEST_UNROLLED_LOOP = 6 };
+enum { SHORTEST_UNROLLED_LOOP = 6, WORK_OF_CALL = 16, WORK_OF_LOOP = 64 };
 
 /* What lies ahead of a block, before its loop's next iteration. */
 typedef struct outlook {
-    bool doomed; /* every path ends in a trap or a call that does not return */
+    bool doomed;    /* every path ends in a trap or a call that does not return */
+    bool acts;      /* some path stores a variable, or calls */
+    uint16_t calls; /* on the path with fewest */
+    uint32_t work;  /* in instructions, on the longest path */
     /* The loops that some path enters, by their numbers modulo 64. */
     uint64_t loops, vector_loops;
 } outlook;
@@ -125,25 +128,73 @@ static bool is_warm_within(const estimator *pass, const bc_cfg_edge *edge)
 
 static outlook outlook_along(const estimator *pass, const bc_cfg_edge *edge)
 {
+    /* A conditional tail call. */
+    if (edge->to == BC_NONE && edge->kind == BC_EDGE_BRANCH)
+        return (outlook){.acts = true, .calls = 1, .work = WORK_OF_CALL};
     bool leads_on = edge->to != BC_NONE && !edge->back && !estimate_of(pass, edge)->cold;
     return leads_on ? pass->outlooks[edge->to] : (outlook){0};
 }
 
-/* The odds of one way of two, against 1. */
+/* The instruction that sets the flags which a block's branch tests, or NULL. */
+static const bc_instruction *test_in(const bc_cfg *cfg, const bc_cfg_block *block)
+{
+    for (uint32_t i = block->branch; i-- > block->first;)
+        if (bc_has(&cfg->instructions[i], BC_SETS_FLAGS))
+            return &cfg->instructions[i];
+    return NULL;
+}
+
+/* Whether the test is of the low bits of a register, as one of a pointer's alignment is. */
+static bool tests_alignment(const bc_instruction *test)
+{
+    enum { WORD = 4, LINE = 64 };
+    int64_t span = (int64_t)test->immediate + 1;
+    return (test->operation == BC_OP_TEST || test->operation == BC_OP_AND) &&
+           test->left < BC_REGISTERS && test->right == BC_OPERAND_IMMEDIATE && span >= WORD &&
+           span <= LINE && (span & (span - 1)) == 0;
+}
+
+static double odds_of_equality(const bc_instruction *test)
+{
+    if (test->operation == BC_OP_TEST)
+        return test->left == test->right && test->size == 8 ? BC_EQUAL_ODDS : 1;
+    if (test->operation != BC_OP_COMPARE)
+        return 1;
+    if (test->right != BC_OPERAND_IMMEDIATE)
+        return BC_EQUAL_ODDS;
+    return test->immediate ? BC_CONSTANT_ODDS : test->size == 8 ? BC_EQUAL_ODDS : 1;
+}
+
+/* A short way that does something may be a fast path, if the long one has to make a call. */
+static bool is_special_case(outlook way, outlook rival)
+{
+    return way.work < rival.work * BC_SPECIAL_CASE_SHARE && (!way.acts || rival.calls <= way.calls);
+}
+
+/* The odds of one way of two, against 1. The first rule that applies to either way decides. */
 static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const bc_cfg_edge *other)
 {
+    const bc_cfg_block *block = &pass->cfg->blocks[edge->from];
     outlook own = outlook_along(pass, edge);
     outlook rival = outlook_along(pass, other);
     estimate_of(pass, edge)->to_vector_loop =
         (own.vector_loops & ~rival.vector_loops) && rival.loops;
+    unsigned condition = BC_IF_OVERFLOW;
+    bool equates = bc_edge_test(pass->cfg, edge, &condition) && (condition & ~1U) == BC_IF_EQUAL;
+    const bc_instruction *test = equates ? test_in(pass->cfg, block) : NULL;
+    bool in_loop = block->loop != BC_NONE;
+    if (!in_loop && test && tests_alignment(test) && own.loops && rival.loops)
+        return condition == BC_IF_EQUAL ? 1 : BC_SKIP_LOOP_ODDS;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
-    if (own.loops != rival.loops && (own.loops == all || rival.loops == all) &&
-        pass->cfg->blocks[edge->from].loop == BC_NONE)
+    if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))
         return own.loops == all ? 1 : BC_SKIP_LOOP_ODDS;
-    if (edge->weight < (edge->weight + other->weight) * BC_BELIEVED_SHARE)
-        return BC_COLD_ODDS + edge->weight / other->weight;
-    return 1;
+    if (fmin(edge->weight, other->weight) < (edge->weight + other->weight) * BC_BELIEVED_SHARE)
+        return edge->weight < other->weight ? BC_COLD_ODDS + edge->weight / other->weight : 1;
+    if (!in_loop && (is_special_case(own, rival) || is_special_case(rival, own)))
+        return fmin(1, fmax(pow((own.work + 1.0) / (rival.work + 1.0), 2), BC_SKIP_LOOP_ODDS));
+    double odds = test && condition == BC_IF_EQUAL ? odds_of_equality(test) : 1;
+    return in_loop && own.calls > rival.calls ? odds * BC_CALL_ODDS : odds;
 }
 
 static void set_probabilities(const estimator *pass, const bc_cfg_block *block, double weights)
@@ -179,6 +230,23 @@ static void add_outlook(outlook *to, outlook more)
 {
     to->loops |= more.loops;
     to->vector_loops |= more.vector_loops;
+    to->acts |= more.acts;
+    to->calls = more.calls < to->calls ? more.calls : to->calls;
+    to->work = more.work > to->work ? more.work : to->work;
+}
+
+static void add_own_work(const bc_cfg *cfg, const bc_cfg_block *block, outlook *own)
+{
+    own->calls = own->calls == UINT16_MAX ? 0 : own->calls;
+    own->work += block->count;
+    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+        const bc_instruction *at = &cfg->instructions[i];
+        bool calls = bc_has(at, BC_CALL) || (at->flow == BC_FLOW_JUMP && cfg->references[i]);
+        own->calls += calls;
+        own->work += calls * WORK_OF_CALL;
+        own->acts |= calls || (bc_has(at, BC_STORE) && at->right != BC_OPERAND_IMMEDIATE &&
+                               !bc_has(at, BC_STACK));
+    }
 }
 
 static bool has_vectors(const bc_cfg *cfg, uint32_t begin, uint32_t end)
@@ -197,10 +265,10 @@ static void estimate_block(const estimator *pass, uint32_t index)
     const bc_cfg *cfg = pass->cfg;
     const bc_cfg_block *block = &cfg->blocks[index];
     double weights = bc_total_weight(block);
-    outlook own = {.doomed = mark_cold_edges(pass, block, weights)};
+    outlook own = {.doomed = mark_cold_edges(pass, block, weights), .calls = UINT16_MAX};
     set_probabilities(pass, block, weights);
     BC_EACH_EDGE(edge, block)
-        if (edge->exits == BC_NONE)
+        if (is_warm_within(pass, edge))
             add_outlook(&own, outlook_along(pass, edge));
     /* A vector loop with a constant count may have been unrolled away. */
     if (cfg->loop_count && block->count >= SHORTEST_UNROLLED_LOOP &&
@@ -209,14 +277,17 @@ static void estimate_block(const estimator *pass, uint32_t index)
     if (bc_is_header(cfg, index)) {
         const bc_cfg_loop *loop = &cfg->loops[block->loop];
         uint64_t bit = UINT64_C(1) << block->loop % 64;
-        own = (outlook){.loops = bit,
+        own = (outlook){.acts = true,
+                        .loops = bit,
                         .vector_loops =
                             loop->innermost && has_vectors(cfg, loop->begin, loop->end) ? bit : 0};
         BC_EACH_EXIT(edge, loop) {
             add_outlook(&own, outlook_along(pass, edge));
             estimate_of(pass, edge)->loops_ahead = outlook_along(pass, edge).loops;
         }
+        own.work += WORK_OF_LOOP;
     }
+    add_own_work(cfg, block, &own);
     pass->outlooks[index] = own;
 }
 

@@ -287,6 +287,8 @@ void bc_find_sizes(bc_evolution *evolution, bc_unknowns *unknowns)
             unknowns->inputs[hash / 64 % BC_INPUT_WORDS] |= UINT64_C(1) << hash % 64;
     }
     bc_find_widths(unknowns);
+    if (uncounted)
+        bc_share_lengths(unknowns);
 }
 
 static bool is_data(const bc_unknowns *unknowns, uint32_t number, unsigned depth)

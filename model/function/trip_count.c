@@ -96,6 +96,23 @@ static const bc_formula *solve_geometric(bc_pool *pool, const bc_formula *distan
         pool, goes_on, floor_plus_one(pool, bc_formula_scale(pool, bits, 1 / fabs(growth))));
 }
 
+/* The first k for which a multiple of a power of two is reached. A pointer's own low bits are not
+ * known, and it is taken to be aligned. */
+static const bc_formula *solve_alignment(bc_pool *pool, const bc_formula *distance, unsigned depth)
+{
+    enum { LINE = 64 };
+    const bc_formula *start;
+    const bc_formula *step;
+    if (distance->kind != BC_REMAINDER || distance->high >= LINE ||
+        !bc_split_affine(pool, bc_operand(distance, 0), depth, &start, &step) ||
+        !bc_is_number(step) || step->number == 0)
+        return NULL;
+    double offset = start->kind == BC_SUM ? start->number : 0;
+    double span = distance->high + 1;
+    double ahead = bc_apply(BC_REMAINDER, -offset * copysign(1, step->number), span);
+    return bc_formula_constant(pool, floor(ahead / fabs(step->number)));
+}
+
 static bool has_short_last_step(bc_evolution *evolution, const bc_formula *formula)
 {
     bc_sum_view sum;
@@ -138,6 +155,10 @@ static bool solve_exit(bc_evolution *evolution, uint32_t loop, counted_exit *exi
     if (!has_short_last_step(evolution, raw) &&
         bc_split_affine(pool, distance, depth, &start, &step))
         return (exit->limit = solve_affine(pool, start, step, exit->meets));
+    if (exit->meets && (exit->limit = solve_alignment(pool, distance, depth))) {
+        evolution->trip_counts[loop].exits_early |= !bc_is_number(start);
+        return true;
+    }
     for (int varying = 0; varying < 2; varying++) {
         const bc_formula *full = bc_without_clamps(pool, distance, depth, varying);
         if (bc_split_affine(pool, full, depth, &start, &step) &&
@@ -154,6 +175,7 @@ typedef struct search {
     uint32_t loop;
     unsigned steps;
     bool found;
+    uint32_t phi; /* the last of an outermost loop that was met, or 0 */
 } search;
 
 static void search_for_loop(search *state, uint32_t number);
@@ -176,13 +198,31 @@ static void search_for_loop(search *state, uint32_t number)
         return;
     const bc_value *value = &evolution->ssa->values[bc_original(evolution->ssa, number)];
     if (value->kind == BC_VALUE_CARRIED) {
-        state->found = bc_loop_holds(evolution->cfg, state->loop, value->block);
+        number = (uint32_t)(value - evolution->ssa->values);
+        state->found =
+            state->loop != BC_NONE && bc_loop_holds(evolution->cfg, state->loop, value->block);
+        if (bc_depth_of(evolution->cfg, value->block) > 1 && state->loop == BC_NONE)
+            search_for_loop(state, value->right);
+        else if (number > state->phi)
+            state->phi = number;
+    } else if (value->kind == BC_VALUE_RESULT && state->loop == BC_NONE) {
+        search_for_loop(state, value->left);
     } else if (value->kind == BC_VALUE_PHI) {
         search_inputs(state, value, false);
-    } else if (value->kind == BC_VALUE_LINEAR) {
+    } else if (value->kind == BC_VALUE_LINEAR || value->kind == BC_VALUE_SELECT) {
         search_for_loop(state, value->left);
         search_for_loop(state, value->right);
     }
+}
+
+uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t phi, bool back)
+{
+    search state = {.evolution = evolution, .loop = BC_NONE};
+    if (back)
+        search_inputs(&state, &evolution->ssa->values[phi], true);
+    else
+        search_for_loop(&state, evolution->ssa->values[phi].right);
+    return state.phi;
 }
 
 /* Looks for a phi of an outer loop that takes its next value from this loop. */

@@ -1,5 +1,6 @@
 /* Names symbols for where they come from, and sorts conditions by what can decide them. */
 #include "unknowns.h"
+#include "policy.h"
 
 #include <math.h>
 
@@ -48,6 +49,16 @@ static bc_unknown contents_unknown(bc_unknowns *unknowns, const bc_formula *cont
     return unknown;
 }
 
+unsigned bc_scans_around(const bc_unknowns *unknowns, uint32_t loop)
+{
+    const bc_evolution *evolution = unknowns->evolution;
+    unsigned scans = 0;
+    for (uint32_t i = loop; i != BC_NONE; i = evolution->cfg->loops[i].parent)
+        scans += (evolution->trip_counts[i].limit_count == 0 || !evolution->trip_counts[i].exact) &&
+                 !unknowns->loops[i].follows_links;
+    return scans;
+}
+
 static bc_unknown value_unknown(bc_unknowns *unknowns, const bc_formula *symbol)
 {
     const bc_value *value = bc_value_of_symbol(unknowns->evolution, symbol);
@@ -59,29 +70,32 @@ static bc_unknown value_unknown(bc_unknowns *unknowns, const bc_formula *symbol)
                                             : value->kind == BC_VALUE_LOAD ? BC_ORIGIN_FIELD
                                                                            : BC_ORIGIN_OTHER);
     unknown.label = *callee ? callee : NULL;
-    unknown.varies = symbol->loops;
+    uint32_t loop = unknowns->evolution->cfg->blocks[value->block].loop;
+    bool is_read = value->kind == BC_VALUE_LOAD || value->kind == BC_VALUE_RESULT;
+    unknown.varies = symbol->loops || (is_read && loop != BC_NONE);
+    unknown.nesting = unknown.varies ? (uint8_t)bc_scans_around(unknowns, loop) : 0;
     return unknown;
 }
 
-static const bc_formula *trips_unknown(const bc_unknowns *unknowns, uint32_t index)
+static const bc_formula *trips_unknown(bc_unknowns *unknowns, uint32_t index)
 {
     const bc_evolution *evolution = unknowns->evolution;
     const bc_cfg_loop *loops = evolution->cfg->loops;
     const bc_loop_shape *shape = &unknowns->loops[index];
     bc_pool *pool = evolution->context->pool;
     bc_unknown unknown = {.origin = BC_ORIGIN_TRIPS, .index = shape->number};
-    if (loops[index].depth == 1 && (shape->walks || shape->follows_links)) {
-        unknown.origin = BC_ORIGIN_LIST_LENGTH;
-        const bc_formula *trips =
-            bc_formula_scale(pool, bc_formula_unknown(pool, &unknown), 1 / shape->width);
-        return bc_formula_max(pool, trips, &bc_one);
+    if (loops[index].depth > 1 || shape->finishes || !(shape->stride || shape->follows_links)) {
+        unknown.nesting =
+            (uint8_t)(bc_scans_around(unknowns, loops[index].parent) + shape->finishes);
+        return bc_formula_unknown(pool, &unknown);
     }
-    /* The loops inside a walk along a list have lists of their own. */
-    for (uint32_t i = loops[index].parent; i != BC_NONE; i = loops[i].parent)
-        unknown.nesting +=
-            (evolution->trip_counts[i].limit_count == 0 || !evolution->trip_counts[i].exact) &&
-            !unknowns->loops[i].follows_links;
-    return bc_formula_unknown(pool, &unknown);
+    unknown.origin = BC_ORIGIN_LIST_LENGTH;
+    const bc_formula *step = bc_formula_constant(pool, shape->width);
+    if (shape->mean_step)
+        step = bc_formula_max(pool, step, bc_rewrite(&unknowns->namer, shape->mean_step));
+    const bc_formula *share =
+        bc_formula_scale(pool, bc_formula_unknown(pool, &unknown), 1.0 / shape->turns);
+    return bc_formula_max(pool, bc_formula_divide(pool, share, step), &bc_one);
 }
 
 static const bc_formula *name_size(bc_unknowns *unknowns, bc_size *size, bc_unknown unknown)
@@ -164,13 +178,27 @@ static const bc_formula *name_condition(bc_unknowns *unknowns, const bc_formula 
     bc_pool *pool = unknowns->namer.pool;
     bc_node_kind kind = test->kind;
     const bc_formula *odds = bc_formula_constant(pool, test->number);
-    if (test->size > LARGEST_CONDITION || rests_on_data(unknowns, bc_operand(test, 0)) ||
-        (kind == BC_IS_BELOW && rests_on_data(unknowns, bc_operand(test, 1))))
+    const bc_formula *left = bc_operand(test, 0);
+    const bc_formula *right = kind == BC_IS_BELOW ? bc_operand(test, 1) : NULL;
+    if (test->size > LARGEST_CONDITION)
         return odds;
-    const bc_formula *left = bc_rewrite(&unknowns->namer, bc_operand(test, 0));
-    const bc_formula *right =
-        kind == BC_IS_BELOW ? bc_rewrite(&unknowns->namer, bc_operand(test, 1)) : NULL;
-    basis on = basis_of(unknowns, left);
+    /* A size that only marks where a range starts may be a pointer, which is not null for that. */
+    const bc_size *size = kind == BC_IS_ZERO ? bc_size_of(unknowns, left) : NULL;
+    bool is_start = size && !size->alone && size->high <= 0;
+    bool on_data = rests_on_data(unknowns, left);
+    if (right && on_data != rests_on_data(unknowns, right))
+        return odds;
+    if (on_data && right) {
+        left = bc_formula_add(pool, left, -1, right);
+        right = NULL;
+        kind = BC_IS_NEGATIVE;
+        on_data = rests_on_data(unknowns, left);
+    }
+    if (on_data)
+        return odds;
+    left = bc_rewrite(&unknowns->namer, left);
+    right = right ? bc_rewrite(&unknowns->namer, right) : NULL;
+    basis on = is_start ? ON_ARGUMENTS : basis_of(unknowns, left);
     if (right && basis_of(unknowns, right) > on)
         on = basis_of(unknowns, right);
     /* Two pointers into one range compare as their offsets do. */
@@ -210,4 +238,27 @@ void bc_end_unknowns(bc_unknowns *unknowns)
 const bc_formula *bc_name_unknowns(bc_unknowns *unknowns, const bc_formula *formula)
 {
     return bc_rewrite(&unknowns->namer, formula);
+}
+
+/* Whether the loop is inside a scan that has an iteration for each token of its input. */
+static bool is_in_tokenizer(const bc_unknowns *unknowns, uint32_t loop)
+{
+    const bc_cfg_loop *loops = unknowns->evolution->cfg->loops;
+    uint32_t top = loop;
+    while (loops[top].parent != BC_NONE)
+        top = loops[top].parent;
+    const bc_trip_count *trips = &unknowns->evolution->trip_counts[top];
+    return top != loop && (trips->limit_count ? !trips->exact : unknowns->loops[top].stride > 0);
+}
+
+const bc_formula *bc_name_limit(bc_unknowns *unknowns, uint32_t loop, uint32_t limit)
+{
+    bc_pool *pool = unknowns->namer.pool;
+    const bc_trip_count *trips = &unknowns->evolution->trip_counts[loop];
+    const bc_formula *raw = trips->limit_count ? trips->limits[limit] : trips->last;
+    const bc_formula *named = bc_name_unknowns(unknowns, raw);
+    /* A limit that rests on where the scan has got to is only the end of the input. */
+    if (trips->limit_count && named->varies && !named->loops && is_in_tokenizer(unknowns, loop))
+        return bc_formula_min(pool, named, bc_formula_constant(pool, BC_TOKEN_LENGTH - 1));
+    return named;
 }

@@ -23,8 +23,14 @@ typedef struct bc_loop_shape {
     const bc_formula *last; /* the trip count's, with outer loops' recurrences put in */
     bc_size *size;          /* the first that bounds it, or NULL */
     double width;           /* source iterations per iteration */
-    bool walks;             /* it moves on through an array */
+    /* If it moves on through an array: a phi that does, and the bytes that it moves by. The phi's
+     * mean step in elements is kept if its steps are uneven. */
+    uint32_t cursor;
+    double stride;
+    const bc_formula *mean_step;
     bool follows_links;
+    bool finishes;   /* it does what a wider loop, or one that counts, leaves of a string */
+    uint32_t turns;  /* the loops that share its string, one after another */
     uint32_t number; /* among the loops that do not count */
 } bc_loop_shape;
 
@@ -47,6 +53,15 @@ void bc_end_unknowns(bc_unknowns *unknowns);
 void bc_find_sizes(bc_evolution *evolution, bc_unknowns *unknowns);
 /* width.c; sets the loops' widths, how they walk, and the units of ranges. */
 void bc_find_widths(bc_unknowns *unknowns);
+/* scans.c */
+void bc_share_lengths(bc_unknowns *unknowns);
+
+/* How many of `loop` and those around it take their input apart: they end on their data, and walk
+ * no list. What is guessed inside such a loop is short. */
+unsigned bc_scans_around(const bc_unknowns *unknowns, uint32_t loop);
+
+/* One of a loop's limits in named unknowns. */
+const bc_formula *bc_name_limit(bc_unknowns *unknowns, uint32_t loop, uint32_t limit);
 
 /* A formula of the evolution pass, in named unknowns and loops' counters. A condition on sizes is
  * decided by them, one on arguments waits for a caller's constants, and any other is its odds. */

@@ -1,5 +1,6 @@
 /* Estimates how many source iterations each iteration of a loop does, from how fast its count grows
  * with its size, and from how far its accesses move. */
+#include "policy.h"
 #include "unknowns.h"
 
 #include <math.h>
@@ -32,8 +33,25 @@ static bool follows_link(bc_evolution *evolution, const bc_value *phi, const bc_
     return address.count == 1 && address.terms[0].node->key == symbol->key;
 }
 
+/* For a phi with no recurrence, in an outermost loop that does not count. `size` is that of an
+ * access that it leads to. */
+static void note_uneven_walk(bc_unknowns *unknowns, uint32_t loop, const bc_formula *symbol,
+                             double size)
+{
+    bc_evolution *evolution = unknowns->evolution;
+    bc_loop_shape *shape = &unknowns->loops[loop];
+    uint32_t phi = (uint32_t)symbol->number;
+    shape->follows_links = follows_link(evolution, &evolution->ssa->values[phi], symbol);
+    if (shape->follows_links || bc_phi_behind(evolution, phi, true) != phi)
+        return;
+    shape->cursor = phi;
+    shape->stride = size;
+    if (!evolution->cfg->loops[loop].innermost)
+        shape->mean_step = bc_formula_constant(evolution->context->pool, BC_TOKEN_LENGTH);
+}
+
 /* Returns how far the term moves in each iteration of `loop`; NaN if that is not a constant. */
-static double note_term(bc_unknowns *unknowns, uint32_t loop, const bc_term *term)
+static double note_term(bc_unknowns *unknowns, uint32_t loop, const bc_term *term, double size)
 {
     bc_evolution *evolution = unknowns->evolution;
     const bc_value *value = bc_value_of_symbol(evolution, term->node);
@@ -45,14 +63,22 @@ static double note_term(bc_unknowns *unknowns, uint32_t loop, const bc_term *ter
         bc_induction_variable_of(evolution, (uint32_t)term->node->number);
     bc_loop_shape *shape = &unknowns->loops[own];
     unsigned own_depth = evolution->cfg->loops[own].depth;
+    bc_pool *pool = evolution->context->pool;
     double step =
-        variable->at
-            ? bc_coefficient(variable->at, bc_formula_counter(evolution->context->pool, own_depth))
-            : 0;
-    shape->walks |= step != 0;
-    if (!variable->at && own == loop && depth == 1 && !shape->follows_links &&
-        evolution->trip_counts[own].limit_count == 0)
-        shape->follows_links = follows_link(evolution, value, term->node);
+        variable->at ? bc_coefficient(variable->at, bc_formula_counter(pool, own_depth)) : 0;
+    const bc_formula *start;
+    if (step != 0 && !shape->stride) {
+        shape->cursor = (uint32_t)term->node->number;
+        shape->stride = variable->exact ? fabs(step * term->scale) : size;
+        if (own_depth == 1 && evolution->trip_counts[own].limit_count == 0 &&
+            (!variable->exact || !evolution->cfg->loops[own].innermost) &&
+            bc_split_affine(pool, variable->at, own_depth, &start, &shape->mean_step))
+            shape->mean_step =
+                bc_formula_scale(pool, shape->mean_step, copysign(term->scale / size, step));
+    }
+    if (!variable->at && own_depth == 1 && evolution->trip_counts[own].limit_count == 0 &&
+        !shape->follows_links && !shape->stride)
+        note_uneven_walk(unknowns, own, term->node, size);
     if (own != loop)
         return 0;
     return variable->exact ? step * term->scale : NAN;
@@ -73,7 +99,7 @@ static void note_access(bc_unknowns *unknowns, const bc_use *access, stream *str
     double element = size;
     double stride = 0;
     for (const bc_term *term = address.terms; term < address.terms + address.count; term++) {
-        double moves = note_term(unknowns, loop, term);
+        double moves = note_term(unknowns, loop, term, size);
         stride += moves;
         /* What an index is multiplied by is at least an element's size. */
         if (moves != 0 && term->scale > 1)
@@ -87,6 +113,18 @@ static void note_access(bc_unknowns *unknowns, const bc_use *access, stream *str
                             slowest->accesses};
     slowest->element = fmin(slowest->element, element);
     slowest->bytes += size;
+}
+
+/* A loop may leave all its accesses to callees, as in `p = next(p)`. */
+static void note_call(bc_unknowns *unknowns, const bc_use *call)
+{
+    bc_evolution *evolution = unknowns->evolution;
+    uint32_t loop = evolution->cfg->blocks[call->block].loop;
+    const bc_value *argument = &evolution->ssa->values[call->values[0]];
+    if (loop != BC_NONE && evolution->cfg->loops[loop].depth == 1 &&
+        evolution->trip_counts[loop].limit_count == 0 && argument->kind == BC_VALUE_CARRIED)
+        note_term(unknowns, loop, &(bc_term){1, bc_formula_of(evolution, call->values[0], loop)},
+                  1);
 }
 
 static unsigned narrowest_lane(const bc_cfg *cfg, const bc_cfg_loop *loop)
@@ -180,6 +218,8 @@ void bc_find_widths(bc_unknowns *unknowns)
         streams[i].lane = narrowest_lane(cfg, &cfg->loops[i]);
     for (uint32_t i = 0; i < evolution->ssa->accesses.count; i++)
         note_access(unknowns, &evolution->ssa->accesses.items[i], streams);
+    for (uint32_t i = 0; cfg->loop_count && i < evolution->ssa->calls.count; i++)
+        note_call(unknowns, &evolution->ssa->calls.items[i]);
     /* An element is as large as the smallest step of the loops over its range suggests. */
     for (uint32_t i = 0; i < cfg->loop_count; i++) {
         bc_size *size = unknowns->loops[i].size;

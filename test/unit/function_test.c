@@ -346,7 +346,7 @@ static void a_constant_argument_picks_the_arm_of_a_switch(void **state)
         bc_record_add_case(&record, (bc_case){1, i, 2 + i});
     }
     cycles_at(0);
-    assert_near(cost.blocks[3].frequency, 1 / 6.0);
+    assert_near(cost.blocks[3].frequency, cost.blocks[1].frequency / 3);
     assert_int_equal(cost.tested_arguments, 1);
     bc_function_options options = {.known_arguments = 1, .arguments = {1}};
     assert_int_equal(bc_cost_function(table, &record, &options, &cost), BC_OK);

@@ -30,6 +30,13 @@ static const bc_formula *with_range_of(bc_pool *pool, const bc_formula *argument
     return bc_formula_unknown(pool, &unknown);
 }
 
+/* A caller passes -1 or INT_MAX for a size, to have a string gone through to its end. */
+static bool is_no_limit(const bc_formula *argument, const bc_unknown *parameter)
+{
+    return parameter->high > 0 && bc_is_number(argument) &&
+           ((argument->number == -1 && parameter->low < 0) || argument->number >= INT32_MAX);
+}
+
 /* To a caller, the unknowns that only its callees can tell apart are one of each kind. */
 static const bc_formula *callees_unknown(bc_pool *pool, bc_unknown unknown, bool in_loop)
 {
@@ -84,6 +91,7 @@ typedef struct call {
     const bc_formula *const *arguments;
     unsigned missing; /* a bit for each of which nothing is known */
     bool in_loop;     /* some argument varies */
+    bool in_scan;     /* and the loop takes its input apart, so the callee gets a short piece */
 } call;
 
 static const bc_formula *pass_arguments(bc_rewriter *rewriter, const bc_formula *node)
@@ -96,13 +104,21 @@ static const bc_formula *pass_arguments(bc_rewriter *rewriter, const bc_formula 
         return NULL;
     bc_unknown unknown = *node->unknown;
     bool global = unknown.origin == BC_ORIGIN_SYMBOL || unknown.origin == BC_ORIGIN_RECURSION ||
-                  unknown.origin == BC_ORIGIN_ODDS ||
                   (unknown.index == BC_IN_CALLEE && !site->in_loop);
     if (global || is_global_variable(&unknown))
         return node;
-
-    if (!node->arguments || (node->arguments & site->missing))
+    bool is_given = node->arguments && !(node->arguments & site->missing);
+    if (site->in_scan && !(is_given && unknown.origin == BC_ORIGIN_ARGUMENT)) {
+        unknown.nesting++;
+        unknown.varies = true;
+        return bc_formula_constant(rewriter->pool, bc_assumed_value(&unknown, BC_DEFAULT_TRIPS));
+    }
+    if (!is_given)
         return callees_unknown(rewriter->pool, *node->unknown, site->in_loop);
+    if (unknown.origin == BC_ORIGIN_ARGUMENT &&
+        is_no_limit(site->arguments[unknown.index], &unknown))
+        return callees_unknown(rewriter->pool, (bc_unknown){.origin = BC_ORIGIN_LIST_LENGTH},
+                               site->in_loop);
     if (unknown.origin == BC_ORIGIN_ARGUMENT)
         return with_range_of(rewriter->pool, site->arguments[unknown.index], &unknown);
     unknown.of = bc_rewrite(rewriter, unknown.of);
@@ -120,12 +136,43 @@ static const bc_formula *pass_arguments(bc_rewriter *rewriter, const bc_formula 
 const bc_formula *bc_formula_call(bc_pool *pool, const bc_formula *callee,
                                   const bc_formula *const arguments[BC_ARGUMENTS])
 {
-    call site = {arguments, 0, false};
+    call site = {arguments, 0, false, false};
     for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
         const bc_unknown *unknown = arguments[i] ? bc_formula_as_unknown(arguments[i]) : NULL;
         bool nameless = unknown && unknown->index == BC_IN_CALLEE;
         site.missing |= (unsigned)(!arguments[i] || nameless) << i;
+        site.in_scan |= nameless && unknown->nesting;
         site.in_loop |= arguments[i] && arguments[i]->varies;
     }
     return bc_rewrite_once(pool, callee, pass_arguments, &site, 0);
+}
+
+/* A guess is an unknown that no caller can give. */
+static const bc_formula *without_guess(bc_rewriter *rewriter, const bc_formula *node)
+{
+    if (node->kind != BC_UNKNOWN_VALUE)
+        return NULL;
+    bool is_guess = !node->arguments && node->unknown->origin != BC_ORIGIN_SYMBOL &&
+                    !is_global_variable(node->unknown) &&
+                    bc_formula_is_assumed(rewriter->context, node);
+    return is_guess ? &bc_zero : node;
+}
+
+const bc_formula *bc_formula_for_callers(bc_pool *pool, bc_binding *binding,
+                                         const bc_formula *formula, bool recursive)
+{
+    double most = BC_MOST_GUESSED_CYCLES * fmax(binding->trips, BC_DEFAULT_TRIPS);
+    double cycles = bc_formula_value(binding, formula);
+    if (cycles <= most)
+        return formula;
+    const bc_formula *rest = bc_rewrite_once(pool, formula, without_guess, binding, 0);
+    /* Simplifying folds guesses into the other terms. */
+    if (recursive && formula->simplified)
+        rest = &bc_zero;
+    if (cycles - bc_formula_value(binding, rest) <= most)
+        return formula;
+    const bc_formula *size =
+        bc_formula_unknown(pool, &(bc_unknown){.origin = BC_ORIGIN_OTHER, .index = BC_IN_CALLEE});
+    rest = bc_formula_max(pool, rest, &bc_zero);
+    return bc_mark_simplified(pool, bc_formula_add(pool, rest, BC_MOST_GUESSED_CYCLES, size), true);
 }

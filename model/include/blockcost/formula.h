@@ -110,6 +110,10 @@ bc_formula_substitute(bc_pool *pool, const bc_formula *formula,
  * the distances between them. An argument that is NULL becomes an unknown of its own. */
 BC_API const bc_formula *bc_formula_call(bc_pool *pool, const bc_formula *callee,
                                          const bc_formula *const arguments[BC_ARGUMENTS]);
+/* The formula to restate for callers. Guesses do not multiply through calls: where the unknowns
+ * that no caller can give add too much, a term that is linear in the size takes their place. */
+BC_API const bc_formula *bc_formula_for_callers(bc_pool *pool, bc_binding *binding,
+                                                const bc_formula *formula, bool recursive);
 
 /* The polynomial that the formula follows around the binding: guards, clamps, remainders and odds
  * are taken as they are there. */

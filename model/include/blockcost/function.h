@@ -22,9 +22,6 @@ typedef struct bc_function_options {
     /* Costs the function for a caller that passes constants: a bit for each that is known. */
     unsigned known_arguments;
     int64_t arguments[BC_ARGUMENTS];
-    /* Leaves the odds of BC_BASIS_UNKNOWN branches in the formulas, as unknowns. Otherwise the
-     * assumed odds are multiplied in, which is faster. */
-    bool keep_odds;
 } bc_function_options;
 
 typedef enum bc_trips {
@@ -95,9 +92,7 @@ typedef struct bc_edge_cost {
     uint64_t key;
     bool holds;         /* of two ways, this is the one on which what `key` stands for is true */
     double probability; /* for each run of `from` */
-    /* The same as a formula; with `keep_odds`, a two-way BC_BASIS_UNKNOWN has an unknown for one
-     * way and 1 minus it for the other, and a switch has an unknown for each way. */
-    const bc_formula *chance;
+    const bc_formula *chance; /* the same as a formula */
 } bc_edge_cost;
 
 /* A call or tail call. */
