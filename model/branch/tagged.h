@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { BC_TAGGED_TABLES = 6, BC_LONGEST_HISTORY = 96, BC_PATH_KEPT = 512 };
+enum { BC_TAGGED_TABLES = 6, BC_LONGEST_HISTORY = 96, BC_PATH_KEPT = 256 };
 #define BC_PATH_FACTOR UINT64_C(0x9e3779b97f4a7c15)
 
 typedef struct bc_path_end {

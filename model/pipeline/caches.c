@@ -58,8 +58,9 @@ static bc_level find_beyond_l1(bc_caches *caches, uint64_t line, bc_level fresh)
         return BC_IN_L2;
     if (bc_sets_touch(&caches->l3, physical))
         return BC_IN_L3;
-    if (!bc_page_set_add(&caches->seen_pages, line >> PAGE_LINE_BITS))
+    if (bc_page_set_has(&caches->seen_pages, line >> PAGE_LINE_BITS))
         return BC_IN_MEMORY;
+    bc_page_set_put(&caches->seen_pages, line >> PAGE_LINE_BITS, true);
     for (uint64_t other = 1; other < 1 << PAGE_LINE_BITS; other++) {
         bc_sets_touch(&caches->l3, physical ^ other);
         if (fresh == BC_IN_L2)
@@ -148,6 +149,12 @@ bc_lookup bc_find_code(bc_caches *caches, uint64_t start, uint64_t *events)
         events[BC_EVENT_CODE_MISS]++;
     }
     return found;
+}
+
+void bc_touch_outer_code(bc_caches *caches, uint64_t address)
+{
+    bc_sets_touch(&caches->l2_tlb, address >> BC_PAGE_BITS);
+    find_beyond_l1(caches, address >> BC_LINE_BITS, BC_IN_L3);
 }
 
 void bc_touch_outer_caches(bc_caches *caches, const uint64_t *addresses, size_t count)

@@ -82,6 +82,7 @@ BC_HOT bool bc_code_is_near(bc_caches *caches, uint64_t start)
 /* `instruction` is the address of the one that asks. Both add to `events`. */
 bc_lookup bc_find_data(bc_caches *caches, uint64_t address, uint64_t instruction, uint64_t *events);
 bc_lookup bc_find_code(bc_caches *caches, uint64_t start, uint64_t *events);
+void bc_touch_outer_code(bc_caches *caches, uint64_t address);
 void bc_touch_outer_caches(bc_caches *caches, const uint64_t *addresses, size_t count);
 
 #endif

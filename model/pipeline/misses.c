@@ -9,6 +9,7 @@ void bc_misses_init(bc_misses *misses, const bc_parameters *core)
                                           core->memory_line_cycles};
     for (bc_level level = BC_IN_L2; level < BC_LEVELS; level++) {
         misses->latency[level] = bc_latency(latencies[level] - core->load_latency);
+        misses->code_latency[level] = bc_latency(latencies[level] + core->decode_switch);
         misses->walk_latency[level] = bc_latency(core->page_walk_latency - core->l2_tlb_latency +
                                                  latencies[level] - core->l2_latency);
         misses->line_time[level] = bc_latency(line_cycles[level]);

@@ -16,6 +16,7 @@ enum { BC_MOST_MISS_BUFFERS = 64, BC_ARRIVALS = 256 };
 typedef struct bc_misses {
     /* Beyond the latency of an L1 hit. */
     int32_t latency[BC_LEVELS], walk_latency[BC_LEVELS], tlb_latency;
+    int32_t code_latency[BC_LEVELS]; /* beyond a hit in the micro-op cache */
     int32_t line_time[BC_LEVELS];
     uint32_t buffer_count;
 
@@ -54,6 +55,12 @@ BC_HOT bc_delay bc_time_hit(const bc_misses *misses, uint64_t line, bc_time star
 static inline bc_time bc_translation_time(const bc_misses *misses, bc_lookup found)
 {
     return found.missed_tlb ? misses->tlb_latency + misses->walk_latency[found.walk] : 0;
+}
+
+/* From naming a line of code that misses to having its first instructions decoded. */
+static inline bc_time bc_code_delay(const bc_misses *misses, bc_lookup found)
+{
+    return bc_translation_time(misses, found) + misses->code_latency[found.line];
 }
 
 #endif

@@ -16,20 +16,17 @@ BC_HOT uint64_t bc_page_bit(uint64_t page)
     return (page + bc_scramble(page / BC_PAGE_SET_BITS)) % BC_PAGE_SET_BITS;
 }
 
-/* Returns whether the page is new to the set. */
-BC_HOT bool bc_page_set_add(bc_page_set *set, uint64_t page)
+BC_HOT bool bc_page_set_has(const bc_page_set *set, uint64_t page)
 {
     uint64_t bit = bc_page_bit(page);
-    if (!BC_RARELY(~set->words[bit / 64] >> bit % 64 & 1))
-        return false;
-    set->words[bit / 64] |= 1ULL << bit % 64;
-    return true;
+    return set->words[bit / 64] >> bit % 64 & 1;
 }
 
-static inline void bc_page_set_remove(bc_page_set *set, uint64_t page)
+static inline void bc_page_set_put(bc_page_set *set, uint64_t page, bool member)
 {
     uint64_t bit = bc_page_bit(page);
-    set->words[bit / 64] &= ~(1ULL << bit % 64);
+    uint64_t *word = &set->words[bit / 64];
+    *word = (*word & ~(1ULL << bit % 64)) | (uint64_t)member << bit % 64;
 }
 
 #endif

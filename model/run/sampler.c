@@ -62,18 +62,16 @@ void bc_counter_settle(bc_counter *counter)
     counter->passes = 0;
 }
 
-void bc_sampler_map(bc_sampler *sampler, uint64_t start, uint64_t size, bool present)
+void bc_leave_upper_halves(bc_sampler *sampler, const bc_outline *outline)
 {
-    const uint64_t page_size = 1 << BC_PAGE_BITS;
-    /* A page that is partly given up stays. */
-    uint64_t first = (start + (present ? 0 : page_size - 1)) / page_size;
-    uint64_t end = (start + size + page_size - 1) / page_size;
-    for (uint64_t page = first; page < end && page - first < BC_PAGE_SET_BITS; page++)
-        if (present)
-            bc_page_set_add(sampler->pages, page);
-        else
-            bc_page_set_remove(sampler->pages, page);
-    if (!present)
+    if (outline->upper != BC_UPPER_UNCHANGED)
+        sampler->pipeline->upper_halves = outline->upper;
+}
+
+void bc_sampler_map(bc_sampler *sampler, uint64_t start, uint64_t size, bc_page_state state)
+{
+    bc_pages_map(sampler->pages, start, size, state);
+    if (state != BC_PAGE_PRESENT)
         memset(sampler->filter, 0, sizeof sampler->filter);
 }
 
@@ -147,8 +145,7 @@ static float model_pass(bc_sampler *sampler, bc_counter *counter, const bc_pass 
         bc_pipeline_run(sampler->pipeline, pass, sampler->spare_charges, events);
     } else {
         bc_pipeline_warm(sampler->pipeline, pass, events);
-        if (counter->outline.upper != BC_UPPER_UNCHANGED)
-            sampler->pipeline->upper_halves = counter->outline.upper;
+        bc_leave_upper_halves(sampler, &counter->outline);
     }
     if (counted && sampler->fresh_for >= WARMING)
         add_events(&tally->fresh, events);
@@ -177,8 +174,10 @@ float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pa
     float cycles = model_pass(sampler, counter, pass, counted, events);
     bc_counter_note_branch(counter,
                            events[BC_EVENT_MISPREDICT] && counter->outline.flow != BC_FLOW_RETURN);
+    if (bc_pages_fault(sampler->pages, counter->outline.address))
+        counter->tally->faults += counted;
     for (size_t i = 0; i < counter->outline.address_count; i++)
-        if (bc_page_set_add(sampler->pages, pass->addresses[i] >> BC_PAGE_BITS))
+        if (bc_pages_fault(sampler->pages, pass->addresses[i]))
             counter->tally->faults += counted;
 
     sampler->sample_left -= counter->outline.length;

@@ -11,14 +11,13 @@
 #ifndef BLOCKCOST_RUN_SAMPLER_H
 #define BLOCKCOST_RUN_SAMPLER_H
 
-#include "pipeline/page_set.h"
+#include "run/pages.h"
 #include "run/tally.h"
 
 enum {
     BC_LONGEST_SAMPLED_SEQUENCE = 64,
     BC_OPENING = 1000000, /* instructions */
     BC_FILTER_LINES = 1024,
-    BC_CODE_FILTER_LINES = 512,
     BC_UPPER_UNCHANGED = UINT8_MAX,
 };
 
@@ -48,7 +47,7 @@ typedef struct bc_counter {
 /* Start with the first three fields, and zeros. All lengths are in instructions. */
 typedef struct bc_sampler {
     bc_pipeline *pipeline;
-    bc_page_set *pages; /* of the process: those that can be touched with no fault */
+    bc_pages *pages; /* of the process */
     int64_t opening_left;
     int64_t skip_left; /* positive only while skipping */
     int64_t sample_left, warming_left;
@@ -59,7 +58,7 @@ typedef struct bc_sampler {
     bool approaching; /* a sample starts when `overdue` runs out */
     bool out_of_memory;
     /* The lines that skipped passes touched last. */
-    uint32_t filter[BC_FILTER_LINES], code_filter[BC_CODE_FILTER_LINES];
+    uint32_t filter[BC_FILTER_LINES], code_filter[BC_FILTER_LINES];
     /* Where what does not count goes. */
     bc_charge spare_charges[BC_LONGEST_SAMPLED_SEQUENCE];
 } bc_sampler;
@@ -96,8 +95,10 @@ static inline uint64_t bc_sampler_instructions(const bc_sampler *sampler)
     return (uint64_t)(sampler->granted - sampler->skip_left);
 }
 
-/* The kernel has given the process those bytes' pages, or taken them away. */
-void bc_sampler_map(bc_sampler *sampler, uint64_t start, uint64_t size, bool present);
+/* Gives the core the state of the upper halves that an untimed pass leaves. */
+void bc_leave_upper_halves(bc_sampler *sampler, const bc_outline *outline);
+/* The kernel has changed the pages of those bytes. */
+void bc_sampler_map(bc_sampler *sampler, uint64_t start, uint64_t size, bc_page_state state);
 /* Returns the pass's cycles, or their rough figure. */
 float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted);
 

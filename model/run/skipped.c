@@ -1,23 +1,29 @@
 /* Takes skipped passes through the model in batches. What a pass did is as hard for the host to
- * predict as for the model, so the loops here sort passes into lists with no branch, and the lists
- * are worked off afterwards. */
+ * predict as for the model, so the loops here mark passes in bit masks with no branch, and the
+ * marked ones are worked off afterwards. */
 #include "run/skipped.h"
 
 #include "pipeline/core.h"
 
 enum { LOWEST_ADDRESS = 1 << 20, GROUP = 64 };
-_Static_assert(BC_MOST_SKIPPED + BC_LONGEST_HISTORY < BC_PATH_KEPT, "a batch's paths are kept");
+_Static_assert(GROUP + BC_LONGEST_HISTORY < BC_PATH_KEPT, "a group's paths are kept");
+
+/* A filter is a direct-mapped cache, which stands in for L1. */
+BC_HOT bool misses_filter(uint32_t *filter, uint64_t address)
+{
+    uint32_t line = (uint32_t)(address >> BC_LINE_BITS);
+    bool missed = filter[line % BC_FILTER_LINES] != line;
+    filter[line % BC_FILTER_LINES] = line;
+    return missed;
+}
 
 /* A bit for each of up to 64 words that is not in the filter. */
 static uint64_t filter_words(uint32_t *filter, const uint64_t *words, size_t count)
 {
     uint64_t missed = 0;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        uint32_t line = (uint32_t)(words[i] >> BC_LINE_BITS);
-        missed = (missed << 1) + (filter[line % BC_FILTER_LINES] != line);
-        filter[line % BC_FILTER_LINES] = line;
-    }
+    for (size_t i = 0; i < count; i++)
+        missed = (missed << 1) + misses_filter(filter, words[i]);
     return missed;
 }
 
@@ -43,8 +49,7 @@ static void touch_data(bc_sampler *sampler, const bc_skipped *skipped, const uin
             missed ^= UINT64_C(1) << (GROUP - 1 - place);
             uint64_t address = batch[used] = words[start + place];
             used += address >= LOWEST_ADDRESS;
-            if (bc_page_set_add(sampler->pages, address >> BC_PAGE_BITS) &&
-                address >= LOWEST_ADDRESS)
+            if (bc_pages_fault(sampler->pages, address) && address >= LOWEST_ADDRESS)
                 count_fault(skipped, start + place);
         }
         if (used >= BATCH || start + size == count) {
@@ -56,61 +61,55 @@ static void touch_data(bc_sampler *sampler, const bc_skipped *skipped, const uin
     }
 }
 
-static void touch_code(bc_sampler *sampler, const bc_skipped *skipped)
+/* Takes up to 64 passes. */
+static void follow_code(bc_sampler *sampler, bc_counter *const *counters, size_t count,
+                        uint64_t next)
 {
-    uint64_t batch[BC_MOST_SKIPPED];
-    size_t used = 0;
+    uint64_t addresses[GROUP + 1], ends[GROUP];
+    uint64_t taken = 0, doubted = 0, unseen = 0; /* a bit for each pass */
+    uint32_t later[GROUP], branches = 0;         /* taken branches, from each pass on */
     uint8_t upper = BC_UPPER_UNCHANGED;
-    for (size_t i = 0, count = skipped->count; i < count; i++) {
-        const bc_outline *outline = &skipped->counters[i]->outline;
-        uint32_t line = (uint32_t)(outline->address >> BC_LINE_BITS);
-        batch[used] = outline->address;
-        used += sampler->code_filter[line % BC_CODE_FILTER_LINES] != line;
-        sampler->code_filter[line % BC_CODE_FILTER_LINES] = line;
-        upper = outline->upper == BC_UPPER_UNCHANGED ? upper : outline->upper;
+    addresses[count] = next;
+    for (size_t i = count; i-- > 0;) {
+        const bc_outline *outline = &counters[i]->outline;
+        uint64_t end = ends[i] = outline->address + outline->size;
+        bool jumps = (next != end) & (outline->flow != BC_FLOW_NEXT);
+        next = addresses[i] = outline->address;
+        later[i] = branches += jumps;
+        taken = (taken << 1) + jumps;
+        doubted = (doubted << 1) + (counters[i]->doubt != 0);
+        unseen = (unseen << 1) + misses_filter(sampler->code_filter, next);
+        upper &= outline->upper;
     }
-    if (used)
-        bc_pipeline_touch(sampler->pipeline, batch, used);
-    if (upper != BC_UPPER_UNCHANGED)
-        sampler->pipeline->upper_halves = upper;
-}
+    for (size_t i = 0; upper != BC_UPPER_UNCHANGED && i < count; i++)
+        bc_leave_upper_halves(sampler, &counters[i]->outline);
+    for (; unseen; unseen &= unseen - 1)
+        bc_touch_outer_code(&sampler->pipeline->caches, addresses[__builtin_ctzll(unseen)]);
 
-static void train_branches(bc_branch_unit *unit, const bc_skipped *skipped, uint64_t next)
-{
-    struct {
-        uint32_t pass, place; /* on the path */
-    } doubted[BC_MOST_SKIPPED];
-    uint64_t targets[BC_MOST_SKIPPED + 1];
-    size_t count = skipped->count, used = 0;
-    for (size_t i = 1; i < count; i++)
-        targets[i - 1] = skipped->counters[i]->outline.address;
-    targets[count - 1] = next;
+    bc_branch_unit *unit = &sampler->pipeline->branches;
     bc_path_end at = unit->path.end;
-    for (size_t i = 0; i < count; i++) {
-        const bc_counter *counter = skipped->counters[i];
-        uint64_t end = counter->outline.address + counter->outline.size;
-        doubted[used].pass = (uint32_t)i;
-        doubted[used].place = at.place;
-        used += counter->doubt != 0;
-        bool taken = (targets[i] != end) & (counter->outline.flow != BC_FLOW_NEXT);
-        at = bc_extend_path(&unit->path, at, taken, end, targets[i]);
+    for (; taken; taken &= taken - 1) {
+        int i = __builtin_ctzll(taken);
+        at = bc_extend_path(&unit->path, at, true, ends[i], addresses[i + 1]);
     }
     unit->path.end = at;
-    for (size_t i = 0; i < used; i++) {
-        bc_counter *counter = skipped->counters[doubted[i].pass];
-        const bc_outline *outline = &counter->outline;
-        bc_counter_note_branch(
-            counter, bc_branch_unit_train(unit, outline->flow, outline->address + outline->size,
-                                          targets[doubted[i].pass], doubted[i].place));
+    for (; doubted; doubted &= doubted - 1) {
+        int i = __builtin_ctzll(doubted);
+        bc_counter_note_branch(counters[i],
+                               bc_branch_unit_train(unit, counters[i]->outline.flow, ends[i],
+                                                    addresses[i + 1], at.place - later[i]));
     }
 }
 
 void bc_sampler_catch_up(bc_sampler *sampler, const bc_skipped *skipped, const uint64_t *words,
                          const uint64_t *end, uint64_t next)
 {
-    if (!skipped->count)
-        return;
     touch_data(sampler, skipped, words, (size_t)(end - words));
-    touch_code(sampler, skipped);
-    train_branches(&sampler->pipeline->branches, skipped, next);
+    for (size_t start = 0; start < skipped->count; start += GROUP) {
+        bc_counter *const *counters = skipped->counters + start;
+        if (start + GROUP < skipped->count)
+            follow_code(sampler, counters, GROUP, counters[GROUP]->outline.address);
+        else
+            follow_code(sampler, counters, skipped->count - start, next);
+    }
 }

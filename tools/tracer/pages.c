@@ -1,5 +1,4 @@
-/* A file's pages count as present from the start, since the kernel maps many of them at each fault.
- */
+/* Turns the core's events, and one system call that has none, into records. */
 #include "pages.h"
 
 #include "channel.h"
@@ -10,23 +9,24 @@
 #include <pub_tool_vki.h>
 #include <pub_tool_vkiscnums.h>
 
-static void send_pages(Addr start, SizeT size, Bool present)
+static void send_pages(Addr start, SizeT size, trace_content content)
 {
     *(trace_pages *)channel_record(TRACE_PAGES, sizeof(trace_pages)) =
-        (trace_pages){start, size, present};
+        (trace_pages){start, size, content};
 }
 
 static void take_back(Addr start, SizeT size)
 {
-    send_pages(start, size, False);
+    send_pages(start, size, TRACE_EMPTY);
 }
 
 static void map(Addr start, SizeT size, Bool readable, Bool writable, Bool executable, ULong debug)
 {
-    (void)writable, (void)executable, (void)debug;
+    (void)executable, (void)debug;
     const NSegment *segment = VG_(am_find_nsegment)(start);
     if (readable && segment)
-        send_pages(start, size, segment->kind == SkFileC);
+        send_pages(start, size,
+                   segment->kind == SkFileC && !writable ? TRACE_OF_FILE : TRACE_EMPTY);
 }
 
 /* Such as the buffer of a read. What is smaller than a page is seldom the first use of it. */
@@ -34,13 +34,13 @@ static void fill(CorePart part, ThreadId thread, Addr start, SizeT size)
 {
     (void)thread;
     if (part == Vg_CoreSysCall && size >= VKI_PAGE_SIZE)
-        send_pages(start, size, True);
+        send_pages(start, size, TRACE_FILLED);
 }
 
 static void move(Addr from, Addr to, SizeT size)
 {
     (void)from;
-    send_pages(to, size, True);
+    send_pages(to, size, TRACE_FILLED);
 }
 
 void pages_track(void)
@@ -56,7 +56,7 @@ void pages_track(void)
 void pages_start(ThreadId thread)
 {
     Addr start = VG_(get_SP)(thread);
-    send_pages(start, VG_(thread_get_stack_max)(thread) - start, True);
+    send_pages(start, VG_(thread_get_stack_max)(thread) - start, TRACE_FILLED);
 }
 
 void pages_after_system_call(UInt number, const UWord *arguments)

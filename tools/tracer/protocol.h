@@ -62,10 +62,16 @@ typedef struct trace_sequence {
     uint8_t data[];
 } trace_sequence;
 
-/* Memory that the kernel has filled, so that the program's first touch is no fault; or that it has
- * taken back. */
+typedef enum trace_content {
+    TRACE_EMPTY,   /* or to be copied when it is written */
+    TRACE_OF_FILE, /* and only to be read */
+    TRACE_FILLED,  /* by the kernel */
+} trace_content;
+
+/* Memory that the kernel has mapped, filled or taken back. */
 typedef struct trace_pages {
-    uint64_t start, size, present;
+    uint64_t start, size;
+    uint64_t content; /* a trace_content */
 } trace_pages;
 
 typedef struct trace_undecoded {

@@ -30,7 +30,7 @@ struct process_trace {
     traced_binary *binary; /* of the latest mapping */
     uint64_t bias;
     const traced_function *last_function;
-    bc_page_set pages;
+    bc_pages pages;
 };
 
 void recording_fail(recording *all, const char *format, ...)
@@ -174,10 +174,18 @@ static void read_sequence(process_trace *trace, const trace_sequence *descriptio
     trace->sequences[trace->sequence_count++] = sequence;
 }
 
+static void read_pages(process_trace *trace, const trace_pages *pages)
+{
+    traced_core *core = core_of(trace, trace->running ? trace->running->number : 0);
+    bc_sampler_map(&core->sampler, pages->start, pages->size,
+                   pages->content == TRACE_FILLED    ? BC_PAGE_PRESENT
+                   : pages->content == TRACE_OF_FILE ? BC_PAGE_IN_FILE
+                                                     : BC_PAGE_ABSENT);
+}
+
 static void read_record(process_trace *trace, uint64_t kind, const uint64_t *content, size_t size)
 {
     const trace_mapping *mapping = (const void *)content;
-    const trace_pages *pages = (const void *)content;
     switch (kind) {
     case TRACE_MAPPING:
         if (require(trace, size > sizeof *mapping && !((const char *)content)[size - 1])) {
@@ -203,9 +211,8 @@ static void read_record(process_trace *trace, uint64_t kind, const uint64_t *con
         }
         break;
     case TRACE_PAGES:
-        if (require(trace, size >= sizeof *pages))
-            bc_sampler_map(&core_of(trace, trace->running ? trace->running->number : 0)->sampler,
-                           pages->start, pages->size, pages->present);
+        if (require(trace, size >= sizeof(trace_pages)))
+            read_pages(trace, (const void *)content);
         break;
     default:
         if (require(trace, kind == TRACE_UNDECODED && size >= sizeof(trace_undecoded)))

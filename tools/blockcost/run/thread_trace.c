@@ -21,7 +21,7 @@ static traced_sequence *sequence_of(const numbered_sequence *entry)
     return (traced_sequence *)((char *)entry->counter.tally - offsetof(traced_sequence, tally));
 }
 
-traced_core *core_open(traced_code *code, call_tree *calls, bc_page_set *pages, int64_t opening)
+traced_core *core_open(traced_code *code, call_tree *calls, bc_pages *pages, int64_t opening)
 {
     bc_pipeline *pipeline = NULL;
     bc_pipeline_open(code->table, NULL, &pipeline);

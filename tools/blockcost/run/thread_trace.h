@@ -15,7 +15,7 @@ typedef struct traced_core {
     size_t count, capacity;
 } traced_core;
 
-traced_core *core_open(traced_code *code, call_tree *calls, bc_page_set *pages, int64_t opening);
+traced_core *core_open(traced_code *code, call_tree *calls, bc_pages *pages, int64_t opening);
 /* Gives the sequence the next number. */
 void core_add_sequence(traced_core *core, traced_sequence *sequence);
 void core_close(traced_core *core);
