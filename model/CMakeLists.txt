@@ -11,7 +11,7 @@ target_include_directories(blockcost_objects PRIVATE . include ${ZYDIS_INCLUDE_D
 target_compile_options(blockcost_objects PRIVATE -Wno-psabi)
 # Generic tuning splits 32-byte copies, and vectorising the short scalar loops only slows them.
 set_source_files_properties(block/kernel_avx2.c PROPERTIES COMPILE_OPTIONS
-                            "-mavx2;-mbmi;-mbmi2;-mpopcnt;-mtune=skylake;-fno-tree-vectorize")
+                            "-mavx2;-mbmi;-mbmi2;-mpopcnt;-mtune=znver3;-fno-tree-vectorize")
 
 # table/shipped.c embeds each table that this list names.
 file(GLOB tables CONFIGURE_DEPENDS tables/*.table)

@@ -79,6 +79,26 @@ BC_INLINE bc_lane_mask bc_widen_bytes(const uint8_t bytes[BC_LANES])
 #endif
 }
 
+BC_INLINE bc_lanes bc_widen_counts(const uint16_t counts[BC_LANES])
+{
+#ifdef __AVX2__
+    return _mm256_cvtepi32_ps(_mm256_cvtepu16_epi32(_mm_loadu_si128((const __m128i *)counts)));
+#else
+    return (bc_lanes){counts[0], counts[1], counts[2], counts[3],
+                      counts[4], counts[5], counts[6], counts[7]};
+#endif
+}
+
+BC_INLINE bc_lane_mask bc_round_lanes(bc_lanes lanes)
+{
+#ifdef __AVX__
+    return (bc_lane_mask)_mm256_cvtps_epi32(lanes);
+#else
+    return (bc_lane_mask)__builtin_shufflevector(_mm_cvtps_epi32(BC_LOW(lanes)),
+                                                 _mm_cvtps_epi32(BC_HIGH(lanes)), 0, 1, 2, 3);
+#endif
+}
+
 BC_INLINE unsigned bc_lane_bits(bc_lanes mask)
 {
 #ifdef __AVX__

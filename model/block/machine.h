@@ -5,6 +5,7 @@
 #define BLOCKCOST_MACHINE_H
 
 #include "blockcost/block.h"
+#include "pick.h"
 #include "x86/instruction.h"
 
 #include <string.h>
@@ -35,12 +36,6 @@ extern const uint32_t bc_initial_registers[BC_ALIAS_BHIVE + 1][BC_REGISTER_SLOTS
 static inline uint32_t bc_made_up(uint32_t seed)
 {
     return (uint32_t)((seed + 0x632be59bULL) * 0x9e3779b97f4a7c15 >> 32) & ~0xffU;
-}
-
-/* Selects without a branch, as which instruction comes next is a coin toss. */
-static inline uint32_t bc_pick(bool first, uint32_t a, uint32_t b)
-{
-    return b ^ ((a ^ b) & -(uint32_t)first);
 }
 
 /* `rip` is the instruction's end. */

@@ -16,18 +16,13 @@ static bc_status check_request(const bc_options *options, size_t size)
     return valid ? BC_OK : BC_ERROR_ARGUMENT;
 }
 
-__attribute__((noinline)) static bc_status cost_by_model(const bc_table *table,
-                                                         const bc_instruction *instructions,
-                                                         size_t count, bc_options settled,
-                                                         bc_cost *cost)
+__attribute__((noinline)) static bc_status cost_slowly(const bc_table *table,
+                                                       const bc_instruction *instructions,
+                                                       size_t count, bc_options settled,
+                                                       bc_cost *cost)
 {
     if (settled.model == BC_MODEL_PIPELINE)
         return bc_pipeline_predict(table, instructions, count, &settled, NULL, cost);
-    if (count <= BC_PIECE) {
-        bc_piece piece = {instructions, (uint32_t)count, false, settled, cost};
-        bc_host_kernel()->cost(table, &piece, 1);
-        return BC_OK;
-    }
     bc_piece_sum sum = {0};
     for (size_t at = 0; at < count; at += BC_PIECE)
         bc_add_piece(table, instructions + at, count - at < BC_PIECE ? count - at : BC_PIECE,
@@ -36,13 +31,16 @@ __attribute__((noinline)) static bc_status cost_by_model(const bc_table *table,
     return BC_OK;
 }
 
-/* The linear model takes so little time that a call would show. */
 static inline bc_status cost_block(const bc_table *table, const bc_instruction *instructions,
                                    size_t count, bc_options settled, bc_cost *cost)
 {
-    if (settled.model != BC_MODEL_LINEAR || count > BC_PIECE)
-        return cost_by_model(table, instructions, count, settled, cost);
-    bc_cost_linear(&(bc_piece){instructions, (uint32_t)count, false, settled, cost});
+    if (settled.model == BC_MODEL_PIPELINE || count > BC_PIECE)
+        return cost_slowly(table, instructions, count, settled, cost);
+    bc_piece piece = {instructions, (uint32_t)count, false, settled, cost};
+    if (settled.model == BC_MODEL_LINEAR)
+        bc_cost_linear(&piece);
+    else
+        bc_host_kernel()->cost(table, &piece, 1);
     return BC_OK;
 }
 

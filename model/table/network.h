@@ -8,8 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The inputs are the terms, padded to whole vectors of eight. */
-enum { BC_INPUTS = (BC_TERMS + 7) / 8 * 8, BC_HIDDEN = 32, BC_HIDDEN2 = 16 };
+/* The inputs are the terms, padded to whole vectors of eight. The traits take two such vectors. */
+enum { BC_INPUTS = (BC_TERM(indexed) + 7) / 8 * 8 + 16, BC_HIDDEN = 32, BC_HIDDEN2 = 16 };
 
 /* Each layer's last row is its bias. An input that the table does not name has a row of zeros. */
 typedef struct bc_network {

@@ -9,14 +9,19 @@
 #define BLOCKCOST_TERMS_H
 
 /* clang-format off */
-#define BC_TERM_ROWS(X) \
-    /* The forms' other columns, in their order. */ \
+#define BC_TERM_ROWS(X) BC_COLUMN_TERMS(X) BC_HINT_TERMS(X) BC_COMPUTED_TERMS(X) BC_TRAIT_TERMS(X)
+
+/* The forms' other columns, in their order. */
+#define BC_COLUMN_TERMS(X) \
     X(load_ports, MEMORY, "load ports") \
     X(vector_load_ports, MEMORY, "vector load ports") \
     X(store_ports, MEMORY, "store ports") \
     X(address_units, MEMORY, "address units") \
     X(micro_ops, NO_BOUND, "") \
-    X(serial, PENALTIES, "locked or microcoded instructions") \
+    X(serial, PENALTIES, "locked or microcoded instructions")
+
+/* The last columns are plain sums, and need no function. */
+#define BC_HINT_TERMS(X) \
     X(hint1, NO_BOUND, "") \
     X(hint2, NO_BOUND, "") \
     X(hint3, NO_BOUND, "") \
@@ -26,8 +31,10 @@
     X(hint7, NO_BOUND, "") \
     X(hint8, NO_BOUND, "") \
     X(hint9, NO_BOUND, "") \
-    X(hint10, NO_BOUND, "") \
-    /* Within a bound, a tie goes to the earlier row. */ \
+    X(hint10, NO_BOUND, "")
+
+/* A new term goes here. Within a bound, a tie goes to the earlier row. */
+#define BC_COMPUTED_TERMS(X) \
     X(dispatch, FRONT_END, "dispatch width") \
     X(fetch, FRONT_END, "instruction fetch") \
     X(decoders, FRONT_END, "legacy decoders") \
@@ -51,7 +58,10 @@
     X(moving_addresses, NO_BOUND, "") \
     X(is_loop, NO_BOUND, "") \
     X(instructions, NO_BOUND, "") \
-    X(bytes, NO_BOUND, "") \
+    X(bytes, NO_BOUND, "")
+
+/* The counts of the first traits in x86/instruction.h, in their order. They need no function. */
+#define BC_TRAIT_TERMS(X) \
     X(indexed, NO_BOUND, "") \
     X(indexed_stores, NO_BOUND, "") \
     X(loads, NO_BOUND, "") \

@@ -212,10 +212,11 @@ static void remember(bc_cache *cache, const bc_decoded *decoded, const uint8_t *
     unsigned registers = 0;
     for (size_t i = 0; i < fields.key_length; i++)
         registers |= bc_registers_in_byte(&fields, i, code[i]);
-    unsigned special =
-        bc_variant_for(cache->choices[registers], bc_make_choice(fields.unused, fields.specials));
-    if (!fields.key_length || special == BC_VARIANTS || !has_room(cache))
+    bc_choice choice = cache->choices[registers];
+    bc_choice heeded = bc_make_choice(fields.unused, fields.specials);
+    if (!fields.key_length || !bc_has_variant(choice, heeded) || !has_room(cache))
         return;
+    unsigned special = bc_variant_for(choice, heeded);
     uint32_t leaf = bc_find_leaf(cache, code);
     if (!bc_leaf_length(leaf) && (leaf = add_entry(cache, *decoded, code, 0)))
         add_key(cache, (trie_key){decoded, &fields, code}, leaf);

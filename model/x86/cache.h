@@ -115,10 +115,11 @@ static inline bc_choice bc_leaf_choice(const bc_cache *cache, uint32_t leaf)
 static inline size_t bc_choose_variant(const bc_cache *cache, uint32_t leaf)
 {
     const bc_entry *entry = &cache->entries[leaf >> BC_ENTRY_SHIFT];
-    unsigned variant = bc_variant_for(bc_leaf_choice(cache, leaf), entry->heeded);
-    return variant == BC_VARIANTS
-               ? 0
-               : atomic_load_explicit(&entry->variants[variant], memory_order_acquire);
+    bc_choice choice = bc_leaf_choice(cache, leaf);
+    if (__builtin_expect(!bc_has_variant(choice, entry->heeded), 0))
+        return 0;
+    return atomic_load_explicit(&entry->variants[bc_variant_for(choice, entry->heeded)],
+                                memory_order_acquire);
 }
 
 static inline int32_t bc_read_constant(const uint8_t *code, const bc_constant_field *field)

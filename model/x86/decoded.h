@@ -41,7 +41,7 @@ void bc_add_effect(const bc_decoded *decoded, bc_instruction *instruction);
 void bc_add_vector_features(const bc_core *core, const bc_decoded *decoded,
                             bc_instruction *instruction);
 /* The traits that the instruction has only if its address has an index. */
-uint8_t bc_indexed_traits(const bc_core *core, const bc_decoded *decoded,
-                          const bc_instruction *instruction);
+uint32_t bc_indexed_traits(const bc_core *core, const bc_decoded *decoded,
+                           const bc_instruction *instruction);
 
 #endif

@@ -73,11 +73,15 @@ static inline bc_choice bc_make_choice(unsigned registers, unsigned specials)
     return choice;
 }
 
-/* The variant that a choice needs, or BC_VARIANTS if none can serve it. */
+/* Whether some variant of an entry can serve a choice. */
+static inline bool bc_has_variant(bc_choice choice, bc_choice heeded)
+{
+    return !((choice.bits & heeded.bits) << CHAR_BIT);
+}
+
 static inline unsigned bc_variant_for(bc_choice choice, bc_choice heeded)
 {
-    bc_choice found = {.bits = choice.bits & heeded.bits};
-    return __builtin_expect(found.bits << CHAR_BIT != 0, 0) ? BC_VARIANTS : found.variant;
+    return (bc_choice){.bits = choice.bits & heeded.bits}.variant;
 }
 
 typedef struct bc_entry {

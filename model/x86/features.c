@@ -257,12 +257,12 @@ static bool is_whole_move(const bc_decoded *decoded, const bc_instruction *instr
            (from < BC_SLOT_VECTOR) == (to < BC_SLOT_VECTOR);
 }
 
-uint8_t bc_indexed_traits(const bc_core *core, const bc_decoded *decoded,
-                          const bc_instruction *instruction)
+uint32_t bc_indexed_traits(const bc_core *core, const bc_decoded *decoded,
+                           const bc_instruction *instruction)
 {
-    return (uint8_t)((instruction->access_size != 0) << BC_INDEXED |
-                     unlaminates(core, decoded, instruction) << BC_UNLAMINATED |
-                     bc_has(instruction, BC_STORE) << BC_INDEXED_STORE);
+    return (uint32_t)((instruction->access_size != 0) << BC_INDEXED |
+                      unlaminates(core, decoded, instruction) << BC_UNLAMINATED |
+                      bc_has(instruction, BC_STORE) << BC_INDEXED_STORE);
 }
 
 /* A right shift counts, because repeated on one register it soon leaves zero. */

@@ -29,7 +29,6 @@ enum { BC_READS = 5, BC_WRITE_CARRY = 2, BC_WRITE_FLAGS = 3 };
 /* Traits, which are counted over a block. */
 enum {
     BC_INDEXED,
-    BC_UNLAMINATED, /* an index splits its load from its operation before dispatch */
     BC_INDEXED_STORE,
     BC_LOAD,
     BC_STORE,
@@ -39,9 +38,12 @@ enum {
     BC_STACK,
     BC_LENGTH_PREFIX, /* a prefix changes its immediate's length */
     BC_LONG_OPERANDS, /* a 64-bit immediate, or a 32-bit one beside a 32-bit displacement */
-    BC_RELATIVE,      /* addresses memory from rip */
     BC_SETS_FLAGS,
-    BC_TAKEN, /* always */
+    BC_TRAIT_INPUTS, /* the correction reads those above */
+    BC_UNLAMINATED =
+        BC_TRAIT_INPUTS, /* an index splits its load from its operation before dispatch */
+    BC_RELATIVE,         /* addresses memory from rip */
+    BC_TAKEN,            /* always */
     BC_CALL,
     BC_UNKNOWN,
     BC_TRAITS,

@@ -130,7 +130,8 @@ BC_KERNEL uint32_t bc_splits(const bc_memory_access *access, uint32_t unit);
 
 #define BC_DECLARE_TERM(name, bound, cause)                                                        \
     BC_KERNEL float bc_##name##_term(const bc_block_facts *block);
-BC_TERM_ROWS(BC_DECLARE_TERM)
+BC_COLUMN_TERMS(BC_DECLARE_TERM)
+BC_COMPUTED_TERMS(BC_DECLARE_TERM)
 
 /* The bound of a term that has none. */
 #define BC_BOUND_NO_BOUND BC_BOUND_COUNT
@@ -142,9 +143,22 @@ BC_KERNEL float bc_find_bounds(const bc_terms *terms, float bounds[BC_BOUND_COUN
 /* The table's correction for a block with such terms, or BC_NO_CORRECTION. */
 BC_KERNEL bc_correction_kind bc_choose_correction(const bc_table *table, bc_options options,
                                                   const bc_terms *terms);
-/* The factor by which a block's cost exceeds `largest`, its largest bound. */
-BC_KERNEL float bc_correction_factor(const bc_fixed_network *network, const bc_terms *terms,
-                                     float largest);
+
+/* Eight pairs of 16-bit numbers, or the sums of their products. */
+typedef uint32_t bc_pairs __attribute__((vector_size(32), may_alias, aligned(32)));
+enum { BC_INPUT_VECTORS = (BC_INPUTS / BC_LANES + 1) / 2 };
+
+typedef struct bc_pending_correction {
+    bc_pairs values[BC_INPUT_VECTORS]; /* the next layer's inputs */
+    uint64_t nonzero;                  /* a bit for each pair of the first layer's */
+    const bc_fixed_network *network;
+    float *cycles;
+} bc_pending_correction;
+
+/* `*cycles` is the block's largest bound, which bc_finish_corrections turns into its cost. */
+BC_KERNEL void bc_start_correction(bc_pending_correction *pending, const bc_fixed_network *network,
+                                   const bc_terms *terms, float *cycles);
+BC_KERNEL void bc_finish_corrections(bc_pending_correction *pending, size_t count);
 
 /* The entries of bc_kernel. */
 BC_KERNEL void bc_cost_pieces(const bc_table *table, const bc_piece *pieces, size_t count);

@@ -1,6 +1,8 @@
 /* Finds a block's terms, and turns them into bounds, a cause and a cost. */
 #include "bounds.h"
 
+#include <string.h>
+
 /* No block is free: this is less than one slot of the widest core. */
 static const float LEAST_CYCLES = 0.1f;
 
@@ -49,10 +51,20 @@ BC_INLINE void find_terms(const bc_block_facts *block, bc_terms *terms)
 {
     bc_lanes *groups = (bc_lanes *)terms->values;
     groups[BC_INPUTS / BC_LANES - 1] = bc_all(0);
-    for (size_t group = 0; group < RESOURCE_GROUPS; group++)
+    for (size_t group = 0; group < BC_COLUMNS / BC_LANES; group++)
         groups[group] = ((const bc_lanes *)block->survey.columns)[group];
+    _Static_assert(BC_TERMS - BC_TERM(indexed) == BC_TRAIT_INPUTS &&
+                       BC_TERM(indexed) + BC_TRAITS <= BC_INPUTS,
+                   "the traits' terms come last, with room for the other traits");
+    const uint16_t *traits = (const uint16_t *)&block->survey.traits;
+    for (int first = 0; first < BC_TRAITS; first += BC_LANES) {
+        bc_lane_mask inputs = (bc_lane_mask){0, 1, 2, 3, 4, 5, 6, 7} + first < BC_TRAIT_INPUTS;
+        bc_lanes counts = (bc_lanes)((bc_lane_mask)bc_widen_counts(traits + first) & inputs);
+        memcpy(&terms->values[BC_TERM(indexed) + first], &counts, sizeof counts);
+    }
 #define FIND_TERM(name, bound, cause) terms->values[BC_TERM(name)] = bc_##name##_term(block);
-    BC_TERM_ROWS(FIND_TERM)
+    BC_COLUMN_TERMS(FIND_TERM)
+    BC_COMPUTED_TERMS(FIND_TERM)
 }
 
 __attribute__((flatten)) void bc_piece_terms(const bc_table *table, const bc_piece *piece,
@@ -147,7 +159,9 @@ BC_INLINE void start_cost(const bc_table *table, const bc_piece *piece, bc_terms
     cost->calls = block.survey.traits[BC_CALL];
 }
 
-BC_INLINE void finish_cost(const bc_table *table, const bc_piece *piece, const bc_terms *terms)
+/* Names the bottleneck. Returns the block's correction, or NULL. */
+BC_INLINE const bc_fixed_network *finish_cost(const bc_table *table, const bc_piece *piece,
+                                              const bc_terms *terms)
 {
     bc_cost *cost = piece->cost;
     size_t term = find_bottleneck(terms, cost->cycles);
@@ -156,8 +170,9 @@ BC_INLINE void finish_cost(const bc_table *table, const bc_piece *piece, const b
         cost->cause = cause_of(table, term);
     /* A correction knows nothing of blocks that are bound by a term that it never saw. */
     bc_correction_kind kind = bc_choose_correction(table, piece->options, terms);
-    if (kind != BC_NO_CORRECTION && !piece->middle && table->corrections[kind].inputs[term])
-        cost->cycles *= bc_correction_factor(&table->corrections[kind].fixed, terms, cost->cycles);
+    return kind != BC_NO_CORRECTION && !piece->middle && table->corrections[kind].inputs[term]
+               ? &table->corrections[kind].fixed
+               : NULL;
 }
 
 /* The second half has few branches but long chains, so it runs over several blocks in a row, which
@@ -168,6 +183,12 @@ __attribute__((flatten)) void bc_cost_pieces(const bc_table *table, const bc_pie
     bc_terms terms[BC_GROUP];
     for (size_t i = 0; i < count; i++)
         start_cost(table, &pieces[i], &terms[i]);
-    for (size_t i = 0; i < count; i++)
-        finish_cost(table, &pieces[i], &terms[i]);
+    bc_pending_correction pending[BC_GROUP];
+    size_t corrected = 0;
+    for (size_t i = 0; i < count; i++) {
+        const bc_fixed_network *network = finish_cost(table, &pieces[i], &terms[i]);
+        if (network)
+            bc_start_correction(&pending[corrected++], network, &terms[i], &pieces[i].cost->cycles);
+    }
+    bc_finish_corrections(pending, corrected);
 }

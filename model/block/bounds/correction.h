@@ -8,10 +8,12 @@
 #define BC_MOST_CORRECTION 2.0f
 #define BC_LARGEST_INPUT 8.0f
 
-/* Eight inputs. `scale` is one over the largest bound. */
-BC_INLINE bc_lanes bc_correction_inputs(const bc_terms *terms, size_t group, float scale)
+/* Eight inputs, in which a term as large as the `largest` bound comes to `one`. */
+BC_INLINE bc_lanes bc_correction_inputs(const bc_terms *terms, size_t group, float largest,
+                                        float one)
 {
-    return bc_lanes_min(((const bc_lanes *)terms->values)[group] * scale, bc_all(BC_LARGEST_INPUT));
+    return bc_lanes_min(((const bc_lanes *)terms->values)[group] * (one / largest),
+                        bc_all(BC_LARGEST_INPUT * one));
 }
 
 BC_INLINE float bc_limit_correction(float factor)

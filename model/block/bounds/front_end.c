@@ -99,30 +99,37 @@ static float loop_fetch_cycles(const bc_parameters *core, float micro_ops, unsig
            (stretches - 1) * micro_ops / (stretches * core->fetch_width);
 }
 
-/* The same on a core whose fetches also fill up with constants. */
+/* The same on a core whose fetches also fill up with constants. The room left for micro-ops and for
+ * slots are the two halves of one number, in which each borrows from a guard bit when it runs out.
+ */
 static float packed_fetch_cycles(const bc_block_facts *block)
 {
+    enum { SLOT = 1 << 16, GUARDS = 1 << 14 | 1 << 30 };
     const bc_instruction *code = block->instructions;
     float width = block->core->fetch_width;
-    int fetches = 0;
-    float micro_ops_left = 0;
-    float slots_left = 0;
-    for (size_t i = 0; i < block->count; i++) {
-        unsigned micro_ops =
-            (unsigned)bc_min(code[i].form->weights[BC_COLUMN_MICRO_OPS] + 0.5f, width);
-        unsigned slots = bc_fetch_slots_of(&code[i], micro_ops);
-        if (i + 1 < block->count && bc_fuses(code[i].flags, code[i + 1].flags))
-            slots += bc_fetch_slots_of(&code[++i], 0);
-        if ((float)micro_ops > micro_ops_left || (float)slots > slots_left) {
-            fetches++;
-            micro_ops_left = width;
-            slots_left = block->core->fetch_slots;
-        }
-        bool ends = code[i].taken || bc_has(&code[i], BC_TAKEN);
-        micro_ops_left = ends ? 0 : micro_ops_left - (float)micro_ops;
-        slots_left -= (float)slots;
+    uint32_t empty = GUARDS + (uint32_t)(int)width + (uint32_t)(int)block->core->fetch_slots * SLOT;
+    uint32_t room = empty;
+    int fetches = 1;
+    for (const bc_instruction *end = code + block->count; code < end; code++) {
+        uint32_t micro_ops =
+            (uint32_t)(int)bc_min(code->form->weights[BC_COLUMN_MICRO_OPS] + 0.5f, width);
+        uint32_t needed = micro_ops + bc_fetch_slots_of(code, micro_ops) * SLOT;
+        if (code + 1 < end && bc_fuses(code[0].flags, code[1].flags))
+            needed += bc_fetch_slots_of(++code, 0) * SLOT;
+        bool full = ~(room - needed) & GUARDS;
+        fetches += full;
+        room = (full ? empty : room) - needed;
+        if (__builtin_expect(code->taken || bc_has(code, BC_TAKEN), 0))
+            room = GUARDS;
     }
     return (float)fetches;
+}
+
+/* An instruction has no more than two slots of constants. */
+static bool constants_may_fill_fetch(const bc_block_facts *block, float micro_ops)
+{
+    float slots = block->core->fetch_slots;
+    return slots > 0 && 2 * (micro_ops + (float)(int)block->count) > slots;
 }
 
 static bool is_loop(const bc_block_facts *block)
@@ -158,9 +165,11 @@ float bc_fetch_term(const bc_block_facts *block)
 {
     if (!is_loop(block))
         return is_decoded_anew(block) ? predecode_cycles(block) : 0;
-    float cycles = loop_fetch_cycles(block->core, dispatched_micro_ops(block),
-                                     block->survey.taken + implied_branches(block));
-    return block->core->fetch_slots > 0 ? bc_max(cycles, packed_fetch_cycles(block)) : cycles;
+    float micro_ops = dispatched_micro_ops(block);
+    float cycles =
+        loop_fetch_cycles(block->core, micro_ops, block->survey.taken + implied_branches(block));
+    return constants_may_fill_fetch(block, micro_ops) ? bc_max(cycles, packed_fetch_cycles(block))
+                                                      : cycles;
 }
 
 float bc_decoders_term(const bc_block_facts *block)

@@ -1,5 +1,5 @@
 /* The store ports, and how fast stores leave the store queue for the cache. */
-#include "block/machine.h"
+#include "block/pick.h"
 #include "bounds.h"
 
 /* Stores commit in order, and a run of them to one line (on Zen, half a line) goes together.

@@ -12,10 +12,15 @@ static void remove_fused(const bc_instruction *first, bc_survey *survey)
     survey->columns[BC_COLUMN_MICRO_OPS] -= bc_min(first->form->weights[BC_COLUMN_MICRO_OPS], 1);
 }
 
-static void survey_branches(bc_block_facts *block)
+static bool has_branch(uint32_t flags)
+{
+    return flags >> BC_BRANCH_KIND & 7;
+}
+
+static void survey_branches(bc_block_facts *block, size_t first)
 {
     const bc_instruction *code = block->instructions;
-    for (size_t i = 0; i < block->count; i++) {
+    for (size_t i = first; i < block->count; i++) {
         if (code[i].flow != BC_FLOW_BRANCH)
             continue;
         block->survey.taken +=
@@ -48,6 +53,7 @@ void bc_survey_block(bc_block_facts *block)
     uint64_t written = 0;
     uint64_t addressing = 0;
     uint32_t flags = 0;
+    uint32_t flags_before_last = 0;
     uint32_t bytes = 0;
     uint32_t misaligned = 0;
     for (size_t i = 0; i < block->count; i++) {
@@ -62,6 +68,7 @@ void bc_survey_block(bc_block_facts *block)
                       (uint32_t)accesses;
         live_in |= (instruction->read_set | address) & ~written;
         written |= instruction->write_set;
+        flags_before_last = flags;
         flags |= instruction->flags;
         bytes += instruction->length;
     }
@@ -76,8 +83,8 @@ void bc_survey_block(bc_block_facts *block)
     survey->bytes = bytes;
     survey->misaligned = misaligned;
     survey->taken = traits[BC_TAKEN];
-    if (flags >> BC_BRANCH_KIND & 7)
-        survey_branches(block);
+    if (has_branch(flags))
+        survey_branches(block, has_branch(flags_before_last) ? 0 : block->count - 1);
     if (bc_stack_motion_in(written) != BC_NOT_X87)
         rename_x87_registers(block);
 }

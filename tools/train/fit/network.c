@@ -100,7 +100,7 @@ WIDEST_VECTORS float network_forward(const bc_network *network, const bc_terms *
                                      float largest, activations *state)
 {
     for (size_t group = 0; group < BC_INPUTS / BC_LANES; group++)
-        ((bc_lanes *)state->inputs)[group] = bc_correction_inputs(terms, group, 1 / largest);
+        ((bc_lanes *)state->inputs)[group] = bc_correction_inputs(terms, group, largest, 1);
     run_layer(state->inputs, BC_INPUTS, &state->live_inputs, (const float *)network->first,
               BC_HIDDEN, state->hidden);
     run_layer(state->hidden, BC_HIDDEN, &state->live_hidden, (const float *)network->second,
