@@ -26,6 +26,7 @@ static const char help[] =
     "  --seed N         default: 0\n"
     "  --data TEXT      what the header says of the data's origin\n"
     "  --tuning         also leave out the tuning tenth, and give the error on that\n"
+    "  --only MODEL     fit only the full or the linear model; the other stays as it is\n"
     "  --no-correction  full model: bounds alone\n"
     "  --no-floor       linear model: let weights go negative while it is fitted\n"
     "  --no-trim        linear model: keep the 30% of examples furthest from the median\n";
@@ -37,7 +38,7 @@ typedef struct request {
     bool mix_cpus;
 } request;
 
-enum { PRIOR = OPTION_OWN, MIX_CPUS, SEED, DATA, TUNING, NO_CORRECTION, NO_FLOOR, NO_TRIM };
+enum { PRIOR = OPTION_OWN, MIX_CPUS, SEED, DATA, TUNING, ONLY, NO_CORRECTION, NO_FLOOR, NO_TRIM };
 
 static bool take_option(request *job, int option)
 {
@@ -58,6 +59,10 @@ static bool take_option(request *job, int option)
         return true;
     case TUNING:
         return job->fit.tuning = true;
+    case ONLY:
+        job->fit.keep_full = option_choice("--only", optarg, "full|linear");
+        job->fit.keep_linear = !job->fit.keep_full;
+        return true;
     case NO_CORRECTION:
         return job->fit.no_correction = true;
     case NO_FLOOR:
@@ -137,7 +142,8 @@ int fit_command(int argc, char **argv)
                                             {"seed", required_argument, NULL, SEED},
                                             {"data", required_argument, NULL, DATA},
                                             {"tuning", no_argument, NULL, TUNING},
-                                            {"no-correction", no_argument, NULL, NO_CORRECTION},
+                                            {"only", required_argument, NULL, ONLY},
+{"no-correction", no_argument, NULL, NO_CORRECTION},
                                             {"no-floor", no_argument, NULL, NO_FLOOR},
                                             {"no-trim", no_argument, NULL, NO_TRIM},
                                             {"help", no_argument, NULL, 'h'},

@@ -158,8 +158,10 @@ bool fit_table(bc_table *table, const label *labels, size_t count, const fit_opt
     sample *samples = allocate(count + 1, sizeof *samples);
     size_t used = gather_samples(table, labels, count, options, samples);
     if (used) {
-        fit_linear(table, samples, used, options);
-        full_fit(table, samples, used, options->seed, !options->no_correction);
+        if (!options->keep_linear)
+            fit_linear(table, samples, used, options);
+        if (!options->keep_full)
+            full_fit(table, samples, used, options->seed, !options->no_correction);
         table_round(table);
         bc_fix_networks(table);
         describe(table, labels, count, used, options);
