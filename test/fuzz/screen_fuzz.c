@@ -1,5 +1,5 @@
 /* Reads any bytes as a block to time, without running it. What passes must stay within itself. */
-#include "train/measure/program.h"
+#include "train/measure/prepare.h"
 
 #include <stdlib.h>
 

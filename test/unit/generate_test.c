@@ -1,7 +1,7 @@
 /* Generated blocks cover the instruction set, AVX-512 included, and are all fit to time. Nothing
  * here runs them, so the host's CPU does not matter. */
 #include "train/generate/generate.h"
-#include "train/measure/program.h"
+#include "train/measure/prepare.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

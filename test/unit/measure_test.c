@@ -1,6 +1,7 @@
 /* What `measure` decides without a clock: which blocks run, how loops are counted, and which
  * timings are believed. */
 #include "common/hex.h"
+#include "train/measure/prepare.h"
 #include "train/measure/sandbox.h"
 #include "train/measure/vote.h"
 

@@ -1,6 +1,7 @@
 /* Hostile code harms nothing. These programs skip the screen that would refuse them, so that the
  * sandbox itself is tested. */
 #include "train/measure/arena.h"
+#include "train/measure/prepare.h"
 #include "train/measure/sandbox.h"
 
 #include <fcntl.h>

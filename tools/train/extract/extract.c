@@ -3,7 +3,7 @@
 
 #include "common/distinct.h"
 #include "input/input.h"
-#include "train/measure/program.h"
+#include "train/measure/prepare.h"
 
 typedef struct harvest {
     extraction *lists;

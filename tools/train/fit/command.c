@@ -143,7 +143,7 @@ int fit_command(int argc, char **argv)
                                             {"data", required_argument, NULL, DATA},
                                             {"tuning", no_argument, NULL, TUNING},
                                             {"only", required_argument, NULL, ONLY},
-{"no-correction", no_argument, NULL, NO_CORRECTION},
+                                            {"no-correction", no_argument, NULL, NO_CORRECTION},
                                             {"no-floor", no_argument, NULL, NO_FLOOR},
                                             {"no-trim", no_argument, NULL, NO_TRIM},
                                             {"help", no_argument, NULL, 'h'},

@@ -10,10 +10,10 @@ typedef struct fit_options {
     const char *data; /* what its header says of the labels; NULL for their number alone */
     bc_alias alias;
     uint64_t seed;
-    bool tuning;            /* leave the tuning tenth out too, and score on that */
+    bool tuning;                 /* leave the tuning tenth out too, and score on that */
     bool keep_full, keep_linear; /* as in the prior */
-    bool no_floor, no_trim; /* for the linear model */
-    bool no_correction;     /* for the full one */
+    bool no_floor, no_trim;      /* for the linear model */
+    bool no_correction;          /* for the full one */
 } fit_options;
 
 int fit_command(int argc, char **argv);

@@ -3,6 +3,7 @@
 
 #include "common/distinct.h"
 #include "common/memory.h"
+#include "train/measure/prepare.h"
 #include "train/measure/sandbox.h"
 #include "train/measure/screen.h"
 

@@ -5,7 +5,7 @@
 #include "train/extract/extract.h"
 #include "train/generate/generate.h"
 #include "train/host/system_blocks.h"
-#include "train/measure/program.h"
+#include "train/measure/prepare.h"
 #include "train/random.h"
 
 #include <stdlib.h>

@@ -3,6 +3,7 @@
 
 #include "common/hex.h"
 #include "common/memory.h"
+#include "train/measure/prepare.h"
 #include "train/progress.h"
 
 #include <errno.h>

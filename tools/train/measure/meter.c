@@ -6,6 +6,7 @@
 #include "common/command.h"
 #include "common/memory.h"
 #include "train/blocks.h"
+#include "train/measure/prepare.h"
 #include "train/progress.h"
 
 #include <cpuid.h>

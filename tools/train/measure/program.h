@@ -44,8 +44,4 @@ typedef struct program {
     patch patches[PATCH_LIMIT];
 } program;
 
-/* Screens a block. One that jumps to its own start is a loop; with `close_loop`, any other is
- * made one with dec and jnz. `is_loop` is set even after a refusal. */
-reason program_prepare(program *prepared, const uint8_t *code, size_t size, bool close_loop);
-
 #endif

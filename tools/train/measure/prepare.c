@@ -1,5 +1,5 @@
 /* Turns a block's bytes into a program for the sandbox. */
-#include "train/measure/program.h"
+#include "train/measure/prepare.h"
 
 #include "train/measure/arena.h"
 #include "train/measure/loop.h"
