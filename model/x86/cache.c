@@ -145,11 +145,13 @@ static void set_links(bc_cache *cache, trie_key key, size_t offset, size_t end, 
                       size_t index, uint32_t link)
 {
     bool inside = offset < key.fields->key_length;
+    bc_reserved_values reserved =
+        inside ? bc_find_reserved_values(key.decoded, key.fields, offset) : (bc_reserved_values){0};
     unsigned open = open_bits(key, offset);
     unsigned bits = 0;
     do {
         unsigned byte = (key.bytes[offset] & ~open) | bits;
-        if (inside && !bc_names_other_registers(key.decoded, key.fields, offset, byte))
+        if (bc_is_reserved(reserved, byte))
             continue;
         uint32_t with_registers =
             link | (inside ? bc_registers_in_byte(key.fields, offset, byte) : 0)

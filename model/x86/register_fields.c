@@ -193,30 +193,21 @@ bc_register_fields bc_find_register_fields(bc_decoded *decoded, const uint8_t *c
     return fields;
 }
 
-unsigned bc_registers_in_byte(const bc_register_fields *fields, size_t offset, unsigned byte)
-{
-    unsigned registers = offset + 1 == fields->key_length ? fields->fixed : 0;
-    byte = offset < fields->inverted_before ? ~byte : byte;
-    for (const struct bc_field_part *part = fields->parts[offset]; part < fields->parts[offset] + 2;
-         part++)
-        registers |= (byte & part->mask) >> part->shift << part->place;
-    return registers;
-}
-
-bool bc_names_other_registers(const bc_decoded *decoded, const bc_register_fields *fields,
-                              size_t offset, unsigned byte)
+bc_reserved_values bc_find_reserved_values(const bc_decoded *decoded,
+                                           const bc_register_fields *fields, size_t offset)
 {
     const ZydisDecodedInstruction *head = &decoded->head;
     bool open_base = fields->open_bits[offset] & LOW_BITS;
-    bool absolute = open_base && head->raw.modrm.mod == 0 && (byte & LOW_BITS) == RM_IS_ABSOLUTE;
-    if (head->attributes & ZYDIS_ATTRIB_HAS_SIB && offset == head->raw.sib.offset)
-        return !absolute &&
-               !(bc_sib_decides_form(decoded) && fields->registers[BC_FIELD_THIRD] &&
-                 !bc_has_high_index(decoded) && (byte >> REG_SHIFT & LOW_BITS) == BC_RSP);
+    unsigned absolute = (open_base && head->raw.modrm.mod == 0) << RM_IS_ABSOLUTE;
+    if (head->attributes & ZYDIS_ATTRIB_HAS_SIB && offset == head->raw.sib.offset) {
+        bool open_index = bc_sib_decides_form(decoded) && fields->registers[BC_FIELD_THIRD];
+        return (bc_reserved_values){absolute, (open_index && !bc_has_high_index(decoded))
+                                                  << BC_RSP};
+    }
     if (head->attributes & ZYDIS_ATTRIB_HAS_MODRM && offset == head->raw.modrm.offset &&
         head->raw.modrm.mod != MOD_REGISTER)
-        return !absolute && !(open_base && (byte & LOW_BITS) == RM_IS_SIB);
-    return true;
+        return (bc_reserved_values){absolute | open_base << RM_IS_SIB, 0};
+    return (bc_reserved_values){0};
 }
 
 /* Zydis numbers ah to bh between bl and spl. */

@@ -24,13 +24,32 @@ typedef struct bc_register_fields {
 } bc_register_fields;
 
 bc_register_fields bc_find_register_fields(bc_decoded *decoded, const uint8_t *code);
-/* What `byte`, in place of the key's byte at `offset`, adds to the registers. */
-unsigned bc_registers_in_byte(const bc_register_fields *fields, size_t offset, unsigned byte);
 
-/* Whether `byte`, which differs from the key's byte at `offset` only in open bits, is the same
- * instruction with other registers. Some values of ModRM and SIB mean another kind of address. */
-bool bc_names_other_registers(const bc_decoded *decoded, const bc_register_fields *fields,
-                              size_t offset, unsigned byte);
+/* What `byte`, in place of the key's byte at `offset`, adds to the registers. */
+static inline unsigned bc_registers_in_byte(const bc_register_fields *fields, size_t offset,
+                                            unsigned byte)
+{
+    unsigned registers = offset + 1 == fields->key_length ? fields->fixed : 0;
+    byte = offset < fields->inverted_before ? ~byte : byte;
+    for (const struct bc_field_part *part = fields->parts[offset]; part < fields->parts[offset] + 2;
+         part++)
+        registers |= (byte & part->mask) >> part->shift << part->place;
+    return registers;
+}
+
+/* The values of a ModRM or SIB byte's open bits that mean another kind of address, not other
+ * registers: a bit for each value of its lowest three bits, and for each of the next three. */
+typedef struct bc_reserved_values {
+    uint8_t low, middle;
+} bc_reserved_values;
+
+bc_reserved_values bc_find_reserved_values(const bc_decoded *decoded,
+                                           const bc_register_fields *fields, size_t offset);
+
+static inline bool bc_is_reserved(bc_reserved_values reserved, unsigned byte)
+{
+    return (reserved.low >> (byte & 7) | reserved.middle >> (byte >> 3 & 7)) & 1;
+}
 
 /* Puts in each open field a register that the instruction has nowhere else, so that its role can be
  * seen in the features. `special` says which choices to keep, and fields that keep rsp become
