@@ -1,11 +1,11 @@
 /* Reads a CSV listing of uops.info's measurements, under blockcost's form names. */
 #include "listing.h"
 
+#include "common/columns.h"
 #include "common/lines.h"
 #include "common/memory.h"
 #include "names.h"
 
-#include <csv.h>
 #include <ctype.h>
 #include <error.h>
 #include <limits.h>
@@ -15,19 +15,34 @@
 #include <string.h>
 
 enum { INSTRUCTION, FAMILY, LATENCY, THROUGHPUT, MICRO_OPS, PORTS, FIELDS };
-enum { FIELD_SIZE = 160, ODD_ENCODING = 1 << 24 };
+enum { ODD_ENCODING = 1 << 24 };
 
-typedef struct record {
-    char fields[FIELDS][FIELD_SIZE];
-    size_t count;
-} record;
+typedef struct listing_columns {
+    char delimiter;
+    size_t of[FIELDS];
+} listing_columns;
 
-static void keep_field(void *text, size_t size, void *context)
+/* Returns false, and leaves `found` alone, if the line does not name every column. */
+static bool read_header(row *cells, const char *line, listing_columns *found)
 {
-    record *row = context;
-    if (row->count < FIELDS)
-        snprintf(row->fields[row->count], FIELD_SIZE, "%.*s", (int)size, text ? (char *)text : "");
-    row->count++;
+    static const char *const names[FIELDS] = {"instruction", "family", "latency",
+                                              "throughput",  "uops",   "ports"};
+    for (const char *delimiter = ",;\t"; *delimiter; delimiter++) {
+        row_split(cells, line, *delimiter);
+        listing_columns named = {.delimiter = *delimiter};
+        unsigned seen = 0;
+        for (size_t column = 0; column < cells->count; column++)
+            for (size_t field = 0; field < FIELDS; field++)
+                if (strcasecmp(cells->fields[column], names[field]) == 0) {
+                    named.of[field] = column;
+                    seen |= 1U << field;
+                }
+        if (seen == (1U << FIELDS) - 1) {
+            *found = named;
+            return true;
+        }
+    }
+    return false;
 }
 
 static void append(char *name, const char *text)
@@ -131,20 +146,20 @@ static float number_from(const char *text)
 
 /* A latency is "3", "≤5" or "[1;≤6]". Throughput is "computed / measured", and micro-ops are
  * "dispatched / executed". */
-static void read_figures(listed_form *form, const record *row)
+static void read_figures(listed_form *form, const char *const fields[FIELDS])
 {
-    const char *latency = row->fields[LATENCY];
+    const char *latency = fields[LATENCY];
     const char *most = strchr(latency, ';');
     form->least_latency = number_from(latency);
     form->most_latency = number_from(most ? most : latency);
     const char *bound = strstr(latency, "≤");
     form->least_is_bound = bound && (!most || bound < most);
     form->most_is_bound = strstr(most ? most : latency, "≤") != NULL;
-    const char *measured = strchr(row->fields[THROUGHPUT], '/');
-    form->throughput = number_from(measured ? measured : row->fields[THROUGHPUT]);
-    form->micro_ops = number_from(row->fields[MICRO_OPS]);
-    snprintf(form->ports, sizeof form->ports, "%s", row->fields[PORTS]);
-    snprintf(form->family, sizeof form->family, "%.31s", row->fields[FAMILY]);
+    const char *measured = strchr(fields[THROUGHPUT], '/');
+    form->throughput = number_from(measured ? measured : fields[THROUGHPUT]);
+    form->micro_ops = number_from(fields[MICRO_OPS]);
+    snprintf(form->ports, sizeof form->ports, "%s", fields[PORTS]);
+    snprintf(form->family, sizeof form->family, "%.31s", fields[FAMILY]);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -176,32 +191,46 @@ static void keep_typical(listing *list)
     list->count = kept;
 }
 
-bool listing_read(listing *list, const char *path)
+/* Returns false if the row lacks a column. */
+static bool read_row(listing *list, const row *cells, const listing_columns *layout, unsigned line)
 {
-    line_reader lines;
-    struct csv_parser parser;
-    if (!lines_open(&lines, path))
-        return false;
-    csv_init(&parser, 0);
-    bool good = true;
-    size_t length = 0;
-    for (char *line; good && (line = lines_next(&lines, &length));) {
-        record row = {0};
-        csv_parse(&parser, line, length, keep_field, NULL, &row);
-        csv_fini(&parser, keep_field, NULL, &row);
-        listed_form form = {.rank = lines.line};
-        good = row.count == FIELDS || !row.count;
-        if (!good)
-            error_at_line(0, 0, lines.name, lines.line,
-                          "expected instruction,family,latency,throughput,uops,ports");
-        if (!good || !isupper((unsigned char)row.fields[INSTRUCTION][0]) ||
-            !name_form(&form, row.fields[INSTRUCTION]))
-            continue;
-        read_figures(&form, &row);
+    const char *fields[FIELDS];
+    for (size_t field = 0; field < FIELDS; field++) {
+        if (layout->of[field] >= cells->count)
+            return !cells->count;
+        fields[field] = cells->fields[layout->of[field]];
+    }
+    listed_form form = {.rank = line};
+    char *name = allocated(strdup(fields[INSTRUCTION]));
+    if (isupper((unsigned char)*name) && name_form(&form, name)) {
+        read_figures(&form, fields);
         list->forms = reserve(list->forms, &list->capacity, list->count + 1, sizeof form);
         list->forms[list->count++] = form;
     }
-    csv_free(&parser);
+    free(name);
+    return true;
+}
+
+bool listing_read(listing *list, const char *path)
+{
+    line_reader lines;
+    if (!lines_open(&lines, path))
+        return false;
+    row cells;
+    row_init(&cells);
+    listing_columns layout = {',', {INSTRUCTION, FAMILY, LATENCY, THROUGHPUT, MICRO_OPS, PORTS}};
+    bool good = true;
+    size_t length = 0;
+    for (char *line; good && (line = lines_next(&lines, &length));) {
+        if (!list->count && read_header(&cells, line, &layout))
+            continue;
+        row_split(&cells, line, layout.delimiter);
+        good = read_row(list, &cells, &layout, lines.line);
+    }
+    if (!good)
+        error_at_line(0, 0, lines.name, lines.line,
+                      "expected instruction,family,latency,throughput,uops,ports");
+    row_free(&cells);
     if (!lines_close(&lines) || !good)
         return false;
     if (!list->count) {
