@@ -93,19 +93,24 @@ static inline bool bc_forward_fails(uint32_t offset, unsigned load_size, unsigne
     return load_size > store_size || offset > store_size - load_size;
 }
 
+/* Whether the renamer can match a load with a store by their offsets from rsp. */
+static inline bool bc_on_stack(const bc_instruction *load, const bc_instruction *store)
+{
+    return load->base == BC_SLOT_RSP && store->base == BC_SLOT_RSP &&
+           !((load->flags | store->flags) & BC_FLAG(BC_INDEXED));
+}
+
 /* Whether a load from a store's own address takes its register, at no cost. The renamer knows of
  * the pair from rsp's offset, or else by learning it. The many copies of an unrolled block are more
  * than it can learn. The load must be a plain one, or one that writes its result back. */
 static inline bool bc_is_renamed(const bc_parameters *core, bc_mode mode,
                                  const bc_instruction *load, const bc_instruction *store)
 {
-    bool on_stack = load->base == BC_SLOT_RSP && store->base == BC_SLOT_RSP &&
-                    !((load->flags | store->flags) & BC_FLAG(BC_INDEXED));
     bool plain =
         (bc_copies(load) && load->operation != BC_OP_SIGN_EXTEND) || bc_has(load, BC_STORE);
     return core->renames_memory != 0 && plain && load->access_size >= BC_WORD &&
            !((load->flags | store->flags) & BC_FLAG(BC_VECTOR)) &&
-           (on_stack || mode != BC_MODE_UNROLLED);
+           (bc_on_stack(load, store) || mode != BC_MODE_UNROLLED);
 }
 
 /* From a store's data to the result of a load that it is forwarded to. */

@@ -9,6 +9,8 @@
 /* Instructions to run before the pipeline is taken to be steady, and then to measure over. */
 enum { SETTLING = 1000, MEASURED = 2000, LEAST_ITERATIONS = 4, CODE_ORIGIN = 1 << 20 };
 
+enum { RECENT_LINES = 128 };
+
 typedef struct block_run {
     bc_pipeline *pipeline;
     bc_sequence *sequence;
@@ -19,6 +21,7 @@ typedef struct block_run {
     uint32_t *operands; /* each instruction's address */
     uint64_t *addresses;
     bc_charge *charges;
+    uint64_t stack_lines[RECENT_LINES]; /* that L1 holds, by their low bits */
 } block_run;
 
 static void close_run(block_run *run)
@@ -134,6 +137,26 @@ static void find_addresses(block_run *run)
     }
 }
 
+/* A loop that moves rsp by a line or more on each trip soon leaves L1 behind, and never comes back.
+ * Its stack then streams in from L2. */
+static void stream_stack(block_run *run, uint32_t moved)
+{
+    enum { PAGE = 1 << BC_PAGE_BITS };
+    uint32_t distance = (int32_t)moved < 0 ? -moved : moved;
+    if (distance < BC_LINE || distance > PAGE)
+        return;
+    const uint64_t *address = run->addresses;
+    for (size_t i = 0; i < run->sequence->count; address += run->accesses[i++]) {
+        const bc_instruction *instruction = &run->sequence->instructions[i];
+        uint64_t line = run->accesses[i] ? *address >> BC_LINE_BITS : 0;
+        uint64_t *recent = &run->stack_lines[line % RECENT_LINES];
+        if (run->accesses[i] && instruction->base == BC_SLOT_RSP && *recent != line) {
+            *recent = line;
+            bc_fill_line(run->pipeline, run->pipeline->dispatch, bc_has(instruction, BC_STORE));
+        }
+    }
+}
+
 /* Nothing that a block makes is left for its next run. */
 static void forget_results(block_run *run)
 {
@@ -151,7 +174,10 @@ static void run_iteration(block_run *run, bc_timing *timings)
     const bc_sequence *sequence = run->sequence;
     bool loops = run->options.mode == BC_MODE_LOOP;
     uint64_t events[BC_EVENT_COUNT] = {0};
+    uint32_t rsp = run->machine.registers[BC_SLOT_RSP];
     find_addresses(run);
+    if (loops)
+        stream_stack(run, run->machine.registers[BC_SLOT_RSP] - rsp);
     const uint64_t *addresses = run->addresses;
     for (size_t first = 0, end = 0; first < sequence->count; first = end) {
         bc_stretch stretch = {.steps = sequence->steps + first,

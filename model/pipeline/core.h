@@ -7,19 +7,13 @@
 #include "stores.h"
 #include "x86/x87.h"
 
-enum { BC_DOMAINS = 4, BC_LONGEST_QUEUE = 1024, BC_FAST_STRING_STEP = 32 };
-
-/* Entries that are taken at dispatch and freed in the same order. */
-typedef struct bc_queue {
-    uint32_t taken, size;
-    bc_time freed[BC_LONGEST_QUEUE];
-} bc_queue;
+enum { BC_DOMAINS = 4, BC_FAST_STRING_STEP = 32 };
 
 /* What the next cycles without a retirement are blamed on. While dispatch runs freely, the time
  * that it takes is owed to the front end, and an instruction's own latency is blamed only for what
  * goes beyond that. */
 typedef struct bc_blame {
-    bc_time owed;    /* negative after the back end has stalled dispatch */
+    bc_time paid;    /* dispatch beyond this is owed; a stall of the back end moves it far ahead */
     bc_time starved; /* the part of that in which fetch fell behind */
     bc_time crowded; /* and the part in which a group of ports could take no more */
     bc_time stalled; /* on stores or a serial instruction, which hold up no retirement of theirs */
@@ -32,11 +26,13 @@ struct bc_pipeline {
     bc_mode mode;                                /* of a block; a stream is taken for a loop */
     bool always_decodes;                         /* nothing is in the micro-op cache */
     int32_t bypass_time[BC_DOMAINS][BC_DOMAINS]; /* to one from another */
-    uint32_t alu_resources;                      /* a bit for each that limits dispatch */
     int32_t chase_time, window_time, release_time, rsp_update_time;
+    bc_memory_shares forward_shares;
+    uint32_t fill_share;
+    int32_t write_back_time;
 
     bc_time dispatch, retire;
-    bc_time group;       /* the cycle of the last dispatch */
+    bc_time group_end;   /* of the cycle of the last dispatch */
     uint64_t group_room; /* what is left of its shares */
     bc_time serial_free;
     bc_blame blame;
@@ -46,7 +42,8 @@ struct bc_pipeline {
     bc_x87_stack x87;
     bc_prepared x87_step;
     bool rsp_moved;
-    bc_cause store_cause; /* of the last delay to a store's commit */
+    uint64_t string_steps; /* of the rep instruction that is running */
+    bc_cause store_cause;  /* of the last delay to a store's commit */
     bc_front_end front;
 
     /* For timings: instructions so far, and the last to write each register, from 1. */
@@ -54,9 +51,10 @@ struct bc_pipeline {
     bc_time last_fetch;
     bc_charge charged; /* to the instruction, before this run of it */
 
-    bc_queue window, loads, integer_registers, vector_registers;
+    bc_window window;
     bc_stores stores;
     bc_ports ports;
+    bc_units units;
     bc_caches caches;
     bc_misses misses;
     bc_branch_unit branches;
@@ -74,7 +72,6 @@ typedef struct bc_flight {
     bc_time store_line; /* when the cache can take its store */
     bc_wait dispatch_wait, issue_wait;
     bc_cause cause;
-    bc_time owed; /* as in bc_blame */
     const bc_store *supplier;
 } bc_flight;
 
@@ -89,6 +86,10 @@ typedef struct bc_stretch {
     bool taken;
     bc_foresight foresight;
 } bc_stretch;
+
+/* A line that arrives in L1 at `time` keeps loads and stores out for a moment. One that a store
+ * asked for must also be written back some day. */
+void bc_fill_line(bc_pipeline *pipeline, bc_time time, bool written);
 
 /* `timings` may be NULL. Returns the cycles charged. */
 uint64_t bc_time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_charge *charges,

@@ -6,6 +6,7 @@ void bc_ports_init(bc_ports *ports, const bc_parameters *core)
     enum { LARGEST = 1024 };
     const float sizes[BC_SCHEDULERS] = {core->scheduler, core->vector_scheduler,
                                         core->pending_loads};
+    ports->horizon = BC_HORIZON;
     ports->waiting = BC_OVERFLOWS;
     for (bc_scheduler which = 0; which < BC_SCHEDULERS; which++) {
         uint32_t size = sizes[which] > 0 ? bc_size_within(sizes[which], 2, LARGEST) : LARGEST;
@@ -30,6 +31,7 @@ void bc_sweep_ports(bc_ports *ports, int64_t now)
     for (int64_t cycle = ports->swept; cycle < end; cycle++)
         *bc_bookings_in(ports, cycle) = (bc_bookings){0};
     ports->swept = now;
+    ports->horizon = now + BC_HORIZON;
 }
 
 int64_t bc_scheduler_room(bc_ports *ports, int64_t now)
@@ -42,7 +44,7 @@ int64_t bc_scheduler_room(bc_ports *ports, int64_t now)
 
 int64_t bc_next_free_cycle(bc_ports *ports, int64_t cycle, __m128i wanted, bool memory)
 {
-    int64_t horizon = ports->swept + BC_HORIZON;
+    int64_t horizon = ports->horizon;
     struct bc_full_cycles *known = ports->full + (memory ? BC_EXECUTION_RESOURCES : 0);
     for (unsigned full;
          cycle < horizon &&
@@ -66,14 +68,14 @@ unsigned bc_blocking_resources(bc_ports *ports, bc_time issue, bc_shares executi
 
 void bc_book_rest(bc_ports *ports, int64_t cycle, __m128i rest)
 {
-    for (; bc_any_share(rest) && cycle < ports->swept + BC_HORIZON; cycle++)
+    for (; bc_any_share(rest) && cycle < ports->horizon; cycle++)
         rest = bc_add_shares(&bc_bookings_in(ports, cycle)->execution.all, rest);
 }
 
 void bc_book_memory_rest(bc_ports *ports, int64_t cycle, bc_memory_shares shares)
 {
     __m128i rest = _mm_cvtsi32_si128((int)shares.all);
-    for (; bc_any_share(rest) && cycle < ports->swept + BC_HORIZON; cycle++) {
+    for (; bc_any_share(rest) && cycle < ports->horizon; cycle++) {
         bc_memory_shares *memory = &bc_bookings_in(ports, cycle)->memory;
         __m128i booked = _mm_cvtsi32_si128((int)memory->all);
         rest = bc_add_shares(&booked, rest);
@@ -87,7 +89,7 @@ void bc_book_long(bc_ports *ports, int64_t first, const float *cycles, uint32_t 
         if (cycles[resource] <= 1 || unlimited >> resource & 1)
             continue;
         int64_t rest = (int64_t)((cycles[resource] - 1) * BC_WHOLE_CYCLE + 0.5f);
-        for (int64_t cycle = first + 1; rest && cycle < ports->swept + BC_HORIZON; cycle++) {
+        for (int64_t cycle = first + 1; rest && cycle < ports->horizon; cycle++) {
             bc_bookings *bookings = bc_bookings_in(ports, cycle);
             uint8_t *booked = resource < BC_EXECUTION_RESOURCES
                                   ? &bookings->execution.of[resource]

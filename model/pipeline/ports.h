@@ -30,6 +30,11 @@ typedef union bc_memory_shares {
     uint8_t of[BC_MEMORY_RESOURCES];
 } bc_memory_shares;
 
+static inline uint8_t *bc_memory_share(bc_memory_shares *shares, size_t column)
+{
+    return &shares->of[column - BC_EXECUTION_RESOURCES];
+}
+
 /* The queues that micro-ops leave out of order. Each is counted in 16 bits of one word. */
 typedef enum bc_scheduler {
     BC_MAIN_SCHEDULER,
@@ -57,6 +62,7 @@ typedef struct bc_bookings {
 
 typedef struct bc_ports {
     int64_t swept;   /* the calendar starts at this cycle */
+    int64_t horizon; /* nothing is booked past it; only long chains of misses reach so far */
     int64_t drained; /* `waiting` has lost what left before this cycle */
     uint64_t waiting;
     /* For each resource, cycles that are known to be full, so that a search can pass over them. */
@@ -117,17 +123,15 @@ int64_t bc_next_free_cycle(bc_ports *ports, int64_t cycle, __m128i wanted, bool 
 unsigned bc_blocking_resources(bc_ports *ports, bc_time issue, bc_shares execution,
                                bc_memory_shares memory);
 
-/* Nothing is booked past the horizon, where only long chains of misses reach. */
 BC_HOT int64_t bc_cycle_within(const bc_ports *ports, bc_time time)
 {
-    return bc_sooner(bc_cycle_of(time), ports->swept + BC_HORIZON);
+    return bc_sooner(bc_cycle_of(time), ports->horizon);
 }
 
 /* The time of issue after a wait for a port, which adds to the operands' debt. */
-BC_HOT bc_time bc_delayed_to(bc_time ready, int64_t cycle)
+BC_HOT bc_time bc_delayed_by(bc_time ready, int64_t cycles)
 {
-    bc_time debt = (ready & BC_DEBT) + cycle - bc_cycle_of(ready);
-    return bc_later(ready, cycle << BC_TICK_BITS | bc_sooner(bc_later(debt, 0), BC_DEBT));
+    return bc_sooner(ready + cycles, ready | BC_DEBT) + cycles * BC_CYCLE;
 }
 
 /* Returns the time of issue, and leaves the scheduler then. */
@@ -136,9 +140,9 @@ BC_HOT bc_time bc_book_execution(bc_ports *ports, bc_time ready, __m128i wanted,
     int64_t cycle = bc_cycle_within(ports, ready);
     bc_bookings *bookings = bc_bookings_in(ports, cycle);
     if (BC_RARELY(bc_full_resources(bookings->execution.all, wanted))) {
-        cycle = bc_next_free_cycle(ports, cycle, wanted, false);
-        bookings = bc_bookings_in(ports, cycle);
-        ready = bc_delayed_to(ready, cycle);
+        int64_t free = bc_next_free_cycle(ports, cycle, wanted, false);
+        ready = bc_delayed_by(bc_on_cycle(ready), free - cycle);
+        bookings = bc_bookings_in(ports, cycle = free);
     }
     __m128i rest = bc_add_shares(&bookings->execution.all, wanted);
     if (BC_RARELY(bc_any_share(rest)))
@@ -152,23 +156,23 @@ BC_HOT void bc_finish_load(bc_ports *ports, bc_time freed)
     bc_bookings_in(ports, bc_cycle_within(ports, freed))->leaving.of[BC_PENDING_LOADS]++;
 }
 
-/* The same for a load or store, which waits in the first scheduler. */
-BC_HOT bc_time bc_book_memory(bc_ports *ports, bc_time ready, bc_memory_shares shares)
+/* The same for a load or store. If it `waits`, it does so in the first scheduler. */
+BC_HOT bc_time bc_book_memory(bc_ports *ports, bc_time ready, bc_memory_shares shares, bool waits)
 {
     __m128i wanted = _mm_cvtsi32_si128((int)shares.all);
     int64_t cycle = bc_cycle_within(ports, ready);
     bc_bookings *bookings = bc_bookings_in(ports, cycle);
     if (BC_RARELY(bc_full_resources(bc_booked(bookings, true), wanted))) {
-        cycle = bc_next_free_cycle(ports, cycle, wanted, true);
-        bookings = bc_bookings_in(ports, cycle);
-        ready = bc_delayed_to(ready, cycle);
+        int64_t free = bc_next_free_cycle(ports, cycle, wanted, true);
+        ready = bc_delayed_by(bc_on_cycle(ready), free - cycle);
+        bookings = bc_bookings_in(ports, cycle = free);
     }
     __m128i booked = bc_booked(bookings, true);
     bc_memory_shares rest = {(uint32_t)_mm_cvtsi128_si32(bc_add_shares(&booked, wanted))};
     bookings->memory.all = (uint32_t)_mm_cvtsi128_si32(booked);
     if (BC_RARELY(rest.all))
         bc_book_memory_rest(ports, cycle + 1, rest);
-    bookings->leaving.of[BC_MAIN_SCHEDULER]++;
+    bookings->leaving.of[BC_MAIN_SCHEDULER] += waits;
     return ready;
 }
 

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MICRO_OPS = 64, POINTER_SIZE = 8 };
+enum { MOST_MICRO_OPS = 64, POINTER_SIZE = 8, UNLIMITED_GROUP = 4 };
 
 /* Shares too small to matter are the fit's noise, and would only wait for full ports. */
 static uint8_t share_of(float cycles)
@@ -47,13 +47,39 @@ static void set_micro_ops(const bc_pipeline *pipeline, float micro_ops, unsigned
 {
     const bc_parameters *core = pipeline->core;
     step->micro_ops = (uint8_t)bc_size_within(micro_ops + 0.5f, 0, MOST_MICRO_OPS);
-    if (pipeline->lifted.no_front_end)
+    if (pipeline->lifted.no_front_end) {
+        step->dispatch_shares = bc_dispatch_share(BC_LIMIT_STEPS, BC_WHOLE_CYCLE / UNLIMITED_GROUP);
         return;
+    }
+    if (core->dispatch_constants >= 1)
+        step->dispatch_shares = bc_dispatch_share(
+            BC_LIMIT_CONSTANTS, constants * (unsigned)(BC_WHOLE_CYCLE / core->dispatch_constants));
     step->dispatch_time = bc_ticks(micro_ops / core->dispatch_width);
     uint32_t fetched = bc_size_within(core->fetch_width, 1, MOST_MICRO_OPS);
     fetched = step->micro_ops < fetched ? step->micro_ops : fetched;
     step->fetch_size = bc_fetch_size(fetched, 2 * fetched + constants);
     step->retire_time = bc_ticks(micro_ops / fmaxf(core->retire_width, core->dispatch_width));
+}
+
+/* The renamer follows rsp through small constant steps only. */
+static bool loses_stack(const bc_instruction *instruction)
+{
+    enum { LARGEST_STEP = 255 };
+    if (instruction->writes[0] != BC_SLOT_RSP && instruction->writes[1] != BC_SLOT_RSP)
+        return false;
+    if (instruction->operation == BC_OP_ADDRESS)
+        return instruction->base != BC_SLOT_RSP || instruction->index != BC_SLOT_NONE ||
+               llabs(instruction->displacement) > LARGEST_STEP;
+    bool adds = instruction->operation == BC_OP_ADD || instruction->operation == BC_OP_SUBTRACT;
+    return !adds || instruction->right != BC_OPERAND_IMMEDIATE ||
+           llabs(instruction->immediate) > LARGEST_STEP;
+}
+
+/* Zen's renamer follows rsp, and so knows the addresses on the stack without an update. */
+static bool needs_rsp(const bc_parameters *core, const bc_instruction *instruction)
+{
+    return core->renames_memory != 0 && core->intel_rules == 0 ? bc_has(instruction, BC_NAMES_RSP)
+                                                               : bc_needs_rsp(instruction);
 }
 
 static void add_registers(const bc_pipeline *pipeline, const bc_instruction *instruction,
@@ -83,8 +109,8 @@ static void add_registers(const bc_pipeline *pipeline, const bc_instruction *ins
     if (pipeline->core->stack_sync > 0) {
         bool moves = bc_has(instruction, BC_STACK) || bc_has(instruction, BC_CALL) ||
                      instruction->flow == BC_FLOW_RETURN;
-        step->does |=
-            (moves ? BC_STEP_MOVES_RSP : 0) | (bc_needs_rsp(instruction) ? BC_STEP_NEEDS_RSP : 0);
+        step->does |= (moves ? BC_STEP_MOVES_RSP : 0) |
+                      (needs_rsp(pipeline->core, instruction) ? BC_STEP_NEEDS_RSP : 0);
     }
 }
 
@@ -157,9 +183,8 @@ static void prepare(const bc_pipeline *pipeline, const bc_instruction *instructi
         step->does |= BC_STEP_VECTOR;
         step->scheduler = pipeline->core->vector_scheduler > 0;
     }
-    uint8_t result = step->writes[0];
-    bool renamed = !(step->does & (BC_STEP_EXECUTES | BC_STEP_ADDRESSES));
-    step->takes_register = !renamed && result < BC_SLOT_MASK;
+    if (pipeline->core->renames_memory != 0 && loses_stack(instruction))
+        step->does |= BC_STEP_LOSES_STACK;
     if (bc_swaps_registers(instruction))
         step->does |= BC_STEP_SWAPS;
     if (bc_stack_motion_in(instruction->write_set) != BC_NOT_X87 && !pipeline->lifted.no_chains)
@@ -185,9 +210,11 @@ static void prepare_string(const bc_pipeline *pipeline, unsigned accesses, bc_se
     char suffix = name[strlen(name) - 1];
     sequence->element = suffix == 'q' ? 8 : suffix == 'd' ? 4 : suffix == 'w' ? 2 : 1;
     sequence->fast_string = strstr(name, "movs") || strstr(name, "stos");
+    sequence->slow_elements = strstr(name, "movsb") ? 0 : pipeline->core->slow_elements;
     bc_prepared *step = &sequence->steps[1];
     *step = sequence->steps[0];
     prepare(pipeline, instruction, 0, &sequence->steps[0]);
+    sequence->steps[0].does = (sequence->steps[0].does & ~BC_STEP_SERIAL) | BC_STEP_STARTS_STRING;
     step->does &= BC_STEP_ADDRESSES | BC_STEP_LOADS | BC_STEP_STORES | BC_STEP_EXECUTES;
     step->execution.all = _mm_setzero_si128();
     step->memory.all = 0;
@@ -215,17 +242,46 @@ static void apply_jcc_erratum(bc_sequence *sequence, size_t jump)
     }
 }
 
-/* Each of Zen's integer schedulers takes one operation for its ALU and one for its address unit in
- * a cycle. */
-static uint64_t dispatch_shares(const bc_pipeline *pipeline, const bc_prepared *step)
+/* Turns shares of the ALUs into one or two operations, which get their units at dispatch. Only the
+ * first can be choosy. Microcode, which has more, keeps its shares as well. */
+static void choose_alus(const bc_units *units, bc_prepared *step)
 {
-    enum { ADDRESS_UNITS = 3 };
-    if (!pipeline->alu_resources || pipeline->lifted.no_front_end)
-        return 0;
-    uint64_t shares = step->memory.all ? BC_WHOLE_CYCLE / ADDRESS_UNITS : 0;
-    for (uint32_t rest = pipeline->alu_resources; rest; rest &= rest - 1)
-        shares = shares << 8 | step->execution.of[__builtin_ctz(rest)];
-    return shares;
+    unsigned operations = 0;
+    bool microcoded = false;
+    for (uint8_t class = 0; class < units->class_count; class++) {
+        unsigned alus = (unsigned)__builtin_popcount(units->class_alus[class]);
+        unsigned share = step->execution.of[units->class_resources[class]];
+        unsigned count = (share * alus + BC_WHOLE_CYCLE / 2) / BC_WHOLE_CYCLE;
+        step->alu_class = count ? class : step->alu_class;
+        operations = count > operations ? count : operations;
+        microcoded |= count > (class ? 1 : 2);
+    }
+    step->takes_alu = operations;
+    step->does |= operations == 2 && !microcoded ? BC_STEP_TWO_ALUS : 0;
+    for (uint8_t class = 0; class < units->class_count; class++) {
+        unsigned alus = units->class_alus[class];
+        uint8_t *share = &step->execution.of[units->class_resources[class]];
+        bool among = operations && !(units->class_alus[step->alu_class] & ~alus);
+        unsigned one = among * BC_WHOLE_CYCLE / (unsigned)__builtin_popcount(alus);
+        *share = microcoded ? *share : 0;
+        step->dispatch_shares |=
+            bc_dispatch_share(BC_LIMIT_ALUS + class, *share > one ? *share : one);
+    }
+    step->books_execution = bc_any_share(step->execution.all);
+}
+
+/* Each address unit can load, so the loads' own share says no more. */
+static void choose_address_unit(bc_prepared *step)
+{
+    uint8_t *share = bc_memory_share(&step->memory, BC_COLUMN_ADDRESS);
+    if (!*share)
+        return;
+    step->takes_address_unit = true;
+    step->more_address = *share > BC_ADDRESS_SHARE ? *share - BC_ADDRESS_SHARE : 0;
+    step->dispatch_shares |= bc_dispatch_share(BC_LIMIT_ADDRESS_UNITS, BC_ADDRESS_SHARE);
+    *share = 0;
+    share = bc_memory_share(&step->memory, BC_COLUMN_LOAD);
+    *share = *share > BC_ADDRESS_SHARE ? *share : 0;
 }
 
 static uint8_t kind_of(const bc_prepared *step)
@@ -242,19 +298,34 @@ static uint8_t kind_of(const bc_prepared *step)
                  step->writes[1] == BC_SLOT_SINK && step->accesses == addresses &&
                  (addresses || (step->base == BC_SLOT_NONE && step->index == BC_SLOT_NONE));
     bool known = does == BC_KIND_RENAMED || does == BC_KIND_ALU || does == BC_KIND_LOAD ||
-                 does == BC_KIND_LOAD_ALU ||
-                 (does == BC_KIND_STORE && !step->takes_register && !step->load_latency);
+                 does == BC_KIND_LOAD_ALU || (does == BC_KIND_STORE && !step->load_latency);
     return plain && known ? (uint8_t)does : BC_KIND_OTHER;
+}
+
+static uint64_t holds_of(const bc_prepared *step)
+{
+    uint8_t result = step->writes[0];
+    bool renamed = !(step->does & (BC_STEP_EXECUTES | BC_STEP_ADDRESSES));
+    return bc_entries_in(BC_WINDOW_ENTRIES, step->micro_ops) +
+           bc_entries_in(BC_LOAD_ENTRIES, (step->does & BC_STEP_LOADS) != 0) +
+           bc_entries_in(result < BC_SLOT_VECTOR ? BC_INTEGER_REGISTERS : BC_VECTOR_REGISTERS,
+                         !renamed && result < BC_SLOT_MASK);
 }
 
 static void complete(const bc_pipeline *pipeline, bc_prepared *step)
 {
+    step->books_execution = step->does & BC_STEP_EXECUTES;
+    if (pipeline->units.class_count) {
+        choose_alus(&pipeline->units, step);
+        choose_address_unit(step);
+    }
     if (step->kind != BC_KIND_JOINED)
         step->kind = kind_of(step);
-    step->dispatch_shares = dispatch_shares(pipeline, step);
-    step->entries = (step->does & BC_STEP_EXECUTES ? bc_entry_in(step->scheduler) : 0) +
-                    (step->does & BC_STEP_ADDRESSES ? bc_entry_in(BC_MAIN_SCHEDULER) : 0) +
+    bool addresses = step->does & BC_STEP_ADDRESSES && !step->takes_address_unit;
+    step->entries = (step->books_execution ? bc_entry_in(step->scheduler) : 0) +
+                    (addresses ? bc_entry_in(BC_MAIN_SCHEDULER) : 0) +
                     (step->does & BC_STEP_LOADS ? bc_entry_in(BC_PENDING_LOADS) : 0);
+    step->holds = holds_of(step);
 }
 
 static bc_sequence *allocate(size_t count, size_t references)
@@ -294,6 +365,7 @@ bc_status bc_sequence_new(const bc_pipeline *pipeline, uint64_t address,
         bc_prepared *step = &sequence->steps[i];
         prepare(pipeline, &instructions[i], accesses[i], step);
         step->offset = sequence->size;
+        step->place = bc_place_of_group(address + step->offset);
         sequence->size += instructions[i].length;
         for (unsigned access = 0; access < accesses[i]; access++)
             *reference++ = (bc_reference){step->offset, step->size};

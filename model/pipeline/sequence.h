@@ -5,7 +5,8 @@
 
 #include "block/rules.h"
 #include "blockcost/pipeline.h"
-#include "ports.h"
+#include "units.h"
+#include "window.h"
 
 /* What a step does. */
 enum {
@@ -22,6 +23,9 @@ enum {
     BC_STEP_NEEDS_RSP = 1 << 10,
     BC_STEP_X87 = 1 << 11,
     BC_STEP_SWAPS = 1 << 12,
+    BC_STEP_LOSES_STACK = 1 << 13,   /* the renamer cannot follow what it does to rsp */
+    BC_STEP_STARTS_STRING = 1 << 14, /* its serial time holds dispatch up */
+    BC_STEP_TWO_ALUS = 1 << 15,
 };
 
 /* Most steps are plain: they have one result besides the flags, one latency, three operands at
@@ -36,11 +40,25 @@ enum {
     BC_KIND_OTHER,
 };
 
+/* What a cycle's dispatch can run out of, besides its width. */
+typedef enum bc_dispatch_limit {
+    BC_LIMIT_ALUS, /* one for each class */
+    BC_LIMIT_ADDRESS_UNITS = BC_ALU_CLASSES,
+    BC_LIMIT_CONSTANTS,
+    BC_LIMIT_STEPS, /* without a width, only so that queues are checked now and then */
+} bc_dispatch_limit;
+
+static inline uint64_t bc_dispatch_share(bc_dispatch_limit limit, unsigned share)
+{
+    return (uint64_t)(share < BC_WHOLE_CYCLE ? share : BC_WHOLE_CYCLE) << 8 * limit;
+}
+
 /* Durations are in ticks. An operand's slack is how long after issue it is first needed. */
 typedef struct bc_prepared {
     bc_shares execution;
-    uint64_t dispatch_shares; /* a byte for each group of ports that limits a cycle's dispatch */
+    uint64_t dispatch_shares; /* of a cycle's dispatch, in a byte for each bc_dispatch_limit */
     uint64_t entries;         /* that it takes in the schedulers */
+    uint64_t holds;           /* and until it retires, as bc_entries_in counts them */
     bc_memory_shares memory;
     uint32_t offset; /* from the start of the sequence */
     int32_t dispatch_time, retire_time;
@@ -50,12 +68,17 @@ typedef struct bc_prepared {
     int32_t second_delay, flags_delay; /* from the result */
     uint32_t flags;                    /* the instruction's */
     uint16_t does;
+    uint16_t place; /* of a group that it starts, as bc_place_of_group gives it */
     uint8_t micro_ops, scheduler;
     uint8_t reads[BC_READS], base, index, writes[4];
     uint8_t accesses, size;
     uint8_t chase_base; /* `base` if the load starts early when that was just loaded */
     bool plain_load;
-    bool takes_register; /* for its result */
+    bool books_execution; /* it has shares to book, and an entry in `scheduler` */
+    /* Where units are chosen at dispatch, these take the place of shares: */
+    bool takes_alu, takes_address_unit;
+    uint8_t alu_class;
+    uint8_t more_address; /* a share beyond its own unit */
     uint8_t kind;
 } bc_prepared;
 
@@ -72,6 +95,7 @@ struct bc_sequence {
     uint8_t flow;    /* of the last instruction */
     uint8_t element; /* bytes that one step of a rep instruction takes; otherwise 0 */
     bool fast_string;
+    float slow_elements; /* that a fast string still moves one at a time */
     bc_reference *references;
     bc_instruction *instructions;
     /* A rep instruction has two: its start, and a step. */

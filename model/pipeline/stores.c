@@ -4,8 +4,10 @@
 /* A load that has run before a store that it needed then waits for the addresses of all older
  * stores, until it has needed none of them this many times. */
 enum { CAUTIOUS_LOADS = 16 };
+/* A pair is renamed once it has come again this many times. */
+enum { TRAINING_REPEATS = 2 };
 
-bool bc_stores_init(bc_stores *stores, const bc_parameters *core)
+void bc_stores_init(bc_stores *stores, const bc_parameters *core)
 {
     stores->next = BC_KEPT_STORES;
     stores->capacity = bc_size_within(core->store_queue, 1, BC_KEPT_STORES - 1);
@@ -15,12 +17,8 @@ bool bc_stores_init(bc_stores *stores, const bc_parameters *core)
     stores->address_time = bc_latency(core->store_address_latency);
     stores->wary_time = bc_latency(core->store_address_latency + core->forward_latency);
     stores->partial_time = bc_ticks(core->partial_store);
-    return bc_sets_init(&stores->renamed_loads, core->renamed_loads, core->renamed_loads);
-}
-
-void bc_stores_free(bc_stores *stores)
-{
-    bc_sets_free(&stores->renamed_loads);
+    stores->replay_time = bc_ticks(core->partial_store_replay);
+    stores->next_pair = stores->pair_count = bc_size_within(core->renamed_loads, 0, BC_PAIRS);
 }
 
 /* The last queued store that wrote any of the bytes. */
@@ -41,14 +39,31 @@ static const bc_store *find_store(bc_stores *stores, uint64_t address, unsigned 
     return found;
 }
 
-/* Off the stack, the core must have learned that a recent store always feeds this load. */
-static bool is_renamed(bc_stores *stores, const bc_parameters *core, bc_mode mode,
-                       const bc_instruction *load, const bc_instruction *storer, uint64_t code)
+/* Notes that the store has fed the load once more. Returns whether the renamer expected that. */
+static bool learn_pair(bc_stores *stores, uint32_t store, uint64_t load)
 {
-    if (bc_is_renamed(core, BC_MODE_UNROLLED, load, storer))
+    uint32_t key = bc_scramble((uint64_t)store << 32 ^ load);
+    bc_pair *pair = &stores->pairs[key % BC_PAIRS];
+    if (pair->key != key || stores->next_pair - pair->number > stores->pair_count)
+        *pair = (bc_pair){key, stores->next_pair++, 0};
+    else
+        pair->repeats += pair->repeats < TRAINING_REPEATS;
+    return pair->repeats == TRAINING_REPEATS;
+}
+
+/* Whether the renamer knew which store feeds the load: from their offsets on the stack, or else by
+ * having learned the pair. Every load that is fed takes part, even one that it cannot rename. */
+static bool is_foreseen(bc_stores *stores, const bc_parameters *core, bc_mode mode,
+                        const bc_instruction *load, uint64_t code, const bc_store *store,
+                        const bc_instruction *storer)
+{
+    uint32_t back = (stores->next - (uint32_t)(store - stores->queue)) % BC_KEPT_STORES;
+    if (core->renames_memory == 0 || (float)back > core->renaming_reach)
+        return false;
+    if (bc_on_stack(load, storer) && store->tracked && back <= stores->next - stores->stack_lost)
         return true;
-    return bc_history_of(stores, code)->streak > 0 && bc_is_renamed(core, mode, load, storer) &&
-           bc_sets_touch(&stores->renamed_loads, code);
+    return mode != BC_MODE_UNROLLED && !((load->flags | store->flags) & BC_FLAG(BC_STACK)) &&
+           learn_pair(stores, store->code, code);
 }
 
 /* When a load could have the store's bytes by way of the cache. The table counts from the store's
@@ -70,16 +85,12 @@ bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_m
 {
     const bc_store *store = find_store(stores, address, size);
     bc_time cached = store ? in_cache(stores, core, load, store) : 0;
-    bc_load_history *history = bc_history_of(stores, code);
-    bc_time wary = history->caution ? stores->addresses_known + stores->wary_time : 0;
+    uint8_t *caution = bc_caution_of(stores, code);
+    bc_time wary = *caution ? stores->addresses_known + stores->wary_time : 0;
     if (cached - stores->load_time <= issue) {
-        history->streak = 0;
-        history->caution -= history->caution > 0;
+        *caution -= *caution > 0;
         return (bc_forwarded){.ready = wary};
     }
-    uint32_t back = (stores->next - (uint32_t)(store - stores->queue)) % BC_KEPT_STORES;
-    history->streak =
-        (float)back > core->renaming_reach ? 0 : history->streak + (history->streak < UINT8_MAX);
     if (bc_forward_fails((uint32_t)(address - store->address), size, store->size)) {
         bc_time ready = bc_later(cached, stores->next_failure) & ~(bc_time)BC_DEBT;
         if (core->overlaps_failures == 0)
@@ -89,28 +100,30 @@ bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_m
     const bc_instruction storer = {
         .flags = store->flags, .base = store->base, .access_size = store->size};
     bc_time known = bc_later(store->data, store->address_known + stores->address_time);
-    if (address == store->address && is_renamed(stores, core, mode, load, &storer, code)) {
-        history->caution = 0;
-        return (bc_forwarded){.ready = store->data, .store = store};
+    if (is_foreseen(stores, core, mode, load, code, store, &storer) && address == store->address &&
+        bc_is_renamed(core, BC_MODE_LOOP, load, &storer)) {
+        *caution = 0;
+        return (bc_forwarded){.ready = store->data, .store = store, .renamed = true};
     }
     bool early = store->address_known > issue;
     /* The many copies of an unrolled block are taken to have learned already. */
     early &= mode != BC_MODE_UNROLLED;
-    bool violated = early && !history->caution;
+    bool violated = early && !*caution;
     if (early)
-        history->caution = CAUTIOUS_LOADS;
+        *caution = CAUTIOUS_LOADS;
     bc_time ready = known + bc_latency(bc_forward_latency(core, load, &storer));
     return (bc_forwarded){.ready = bc_later(ready, wary), .store = store, .violated = violated};
 }
 
 /* Zen's cache protects whole words, so a run that writes part of one must read it first, and waits
- * for the last such run to that word. */
+ * for the last such run to that word. One that comes too soon has to start again. */
 void bc_end_partial_run(bc_stores *stores)
 {
     uint32_t words = bc_partial_words((uint32_t)stores->unit_bytes);
     struct bc_partial_run *last =
         &stores->partial_runs[bc_scramble(stores->unit) % BC_PARTIAL_RUNS];
-    if (last->unit == stores->unit && last->words & words)
-        stores->committed = bc_later(stores->committed, last->committed + stores->partial_time);
+    bc_time allowed = last->committed + stores->partial_time;
+    if (last->unit == stores->unit && last->words & words && stores->committed < allowed)
+        stores->committed = bc_later(stores->committed + stores->replay_time, allowed);
     *last = (struct bc_partial_run){stores->unit, words, stores->committed};
 }

@@ -9,6 +9,7 @@ enum {
     BC_GRANULE_BITS = 3,
     BC_GRANULES = 2048,
     BC_LEARNED_LOADS = 2048,
+    BC_PAIRS = 1024,
     BC_PARTIAL_RUNS = 16,
 };
 
@@ -17,24 +18,23 @@ typedef struct bc_store {
     bc_time data, address_known, committed;
     uint64_t number;   /* of its instruction in the stream; kept only for timings */
     uint32_t previous; /* the store before it that shared its first granule */
-    uint32_t flags;
+    uint32_t flags, code;
     uint8_t size, base;
+    bool tracked; /* the renamer knew where rsp was */
 } bc_store;
 
-/* What the core has learned about a load. All zero for one that never meets a store. */
-typedef union bc_load_history {
-    uint16_t any;
-    struct {
-        uint8_t caution; /* how many more times it waits for the addresses of older stores */
-        uint8_t streak;  /* times in a row that a recent store fed it */
-    };
-} bc_load_history;
+/* A store and a load that it has fed, as memory renaming has learned them. */
+typedef struct bc_pair {
+    uint32_t key;
+    uint32_t number; /* pairs are numbered as they are learned, and only the last few are kept */
+    uint32_t repeats;
+} bc_pair;
 
 typedef struct bc_stores {
     uint32_t next; /* stores are numbered in order */
     uint32_t capacity;
     unsigned unit_bits; /* a run of stores to one such unit commits together */
-    int32_t commit_time, partial_time, load_time;
+    int32_t commit_time, partial_time, replay_time, load_time;
     int32_t address_time,
         wary_time; /* from a store's address to its data, and to a cautious load's */
 
@@ -47,8 +47,13 @@ typedef struct bc_stores {
         bc_time committed;
     } partial_runs[BC_PARTIAL_RUNS];
     uint32_t latest[BC_GRANULES]; /* the last store to a granule with these low bits */
-    bc_load_history loads[BC_LEARNED_LOADS];
-    bc_sets renamed_loads;
+    /* How many more times each load waits for the addresses of older stores. */
+    uint8_t cautions[BC_LEARNED_LOADS];
+
+    uint32_t stack_lost; /* the first store since the renamer lost track of rsp */
+    bc_time stack_found; /* when it knew rsp again */
+    uint32_t next_pair, pair_count;
+    bc_pair pairs[BC_PAIRS];
     bc_store queue[BC_KEPT_STORES];
 } bc_stores;
 
@@ -56,13 +61,12 @@ typedef struct bc_stores {
 typedef struct bc_forwarded {
     bc_time ready;
     const bc_store *store; /* NULL if the load reads the cache */
-    bool failed;
+    bool failed, renamed;
     bool violated; /* it ran before a store that it needed, so what follows it runs again */
 } bc_forwarded;
 
-/* Starts from all zeros. Returns false if memory runs out; the queue must be freed either way. */
-bool bc_stores_init(bc_stores *stores, const bc_parameters *core);
-void bc_stores_free(bc_stores *stores);
+/* Starts from all zeros. */
+void bc_stores_init(bc_stores *stores, const bc_parameters *core);
 
 /* For a load at `code` that issues at `issue`, for which bc_may_forward holds. */
 bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_mode mode,
@@ -87,14 +91,21 @@ BC_HOT bool bc_is_queued(const bc_stores *stores, uint32_t store)
     return stores->next - store <= stores->capacity;
 }
 
-BC_HOT bc_load_history *bc_history_of(bc_stores *stores, uint64_t code)
+/* An instruction that retires at `retired` has moved rsp to where the renamer cannot follow. */
+BC_HOT void bc_lose_stack(bc_stores *stores, bc_time retired)
 {
-    return &stores->loads[(code ^ code >> 11) % BC_LEARNED_LOADS];
+    stores->stack_lost = stores->next;
+    stores->stack_found = retired;
+}
+
+BC_HOT uint8_t *bc_caution_of(bc_stores *stores, uint64_t code)
+{
+    return &stores->cautions[(code ^ code >> 11) % BC_LEARNED_LOADS];
 }
 
 BC_HOT bool bc_may_forward(bc_stores *stores, uint64_t code, uint64_t address, unsigned size)
 {
-    bool queued = bc_history_of(stores, code)->any != 0;
+    bool queued = *bc_caution_of(stores, code) != 0;
     queued |= bc_is_queued(stores, *bc_latest_store(stores, address));
     queued |= bc_is_queued(stores, *bc_latest_store(stores, address + size - 1));
     if (BC_RARELY(size > 2 << BC_GRANULE_BITS))

@@ -4,18 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static void size_queue(bc_queue *queue, float size)
-{
-    const uint32_t least = 8;
-    queue->size = bc_size_within(size > 0 ? size : BC_LONGEST_QUEUE, least, BC_LONGEST_QUEUE - 2);
-}
-
 static void size_back_end(bc_pipeline *pipeline, const bc_parameters *core)
 {
-    size_queue(&pipeline->window, core->window);
-    size_queue(&pipeline->loads, core->load_queue);
-    size_queue(&pipeline->integer_registers, core->integer_registers);
-    size_queue(&pipeline->vector_registers, core->vector_registers);
+    bc_window_init(&pipeline->window, core);
     bc_ports_init(&pipeline->ports, core);
     for (int to = 0; to < BC_DOMAINS; to++)
         for (int from = 0; from < BC_DOMAINS; from++)
@@ -25,6 +16,11 @@ static void size_back_end(bc_pipeline *pipeline, const bc_parameters *core)
     if (!pipeline->lifted.no_front_end)
         pipeline->rsp_update_time = bc_ticks(core->stack_sync / core->dispatch_width);
     pipeline->chase_time = bc_latency(core->chase_saving);
+    *bc_memory_share(&pipeline->forward_shares, BC_COLUMN_STORE) =
+        (uint8_t)bc_size_within(core->forward_cycles * BC_WHOLE_CYCLE, 0, BC_WHOLE_CYCLE);
+    pipeline->fill_share =
+        bc_size_within(core->fill_cycles * BC_WHOLE_CYCLE, 0, 2 * BC_WHOLE_CYCLE);
+    pipeline->write_back_time = bc_ticks(core->write_back_cycles);
     pipeline->window_time = bc_ticks(core->window / core->dispatch_width);
 }
 
@@ -38,19 +34,18 @@ bc_status bc_pipeline_open(const bc_table *table, const bc_pipeline_options *opt
     const bc_parameters *core = pipeline->core = &table->parameters;
     pipeline->lifted = options ? *options : (bc_pipeline_options){0};
     pipeline->x87 = bc_x87_start();
-    for (size_t i = 0; core->dispatches_to_ports != 0 && i < BC_EXECUTION_RESOURCES; i++)
-        pipeline->alu_resources |=
-            (uint32_t)(strncmp(table->resources[i], "alu", strlen("alu")) == 0) << i;
+    if (core->dispatches_to_ports != 0 && !pipeline->lifted.no_front_end)
+        bc_units_init(&pipeline->units, table);
     pipeline->mode = BC_MODE_LOOP;
     pipeline->store_cause = BC_CAUSE_STORES;
     size_back_end(pipeline, core);
     bc_front_end_init(&pipeline->front, core);
     pipeline->dispatch = pipeline->front.fetch;
-    pipeline->blame.owed = pipeline->dispatch;
     bc_misses_init(&pipeline->misses, core);
+    bc_stores_init(&pipeline->stores, core);
     /* Without misses, the smallest caches serve: they are never filled. */
     const bc_parameters *sizes = pipeline->lifted.no_misses ? &(bc_parameters){0} : core;
-    if (!bc_stores_init(&pipeline->stores, core) || !bc_caches_init(&pipeline->caches, sizes) ||
+    if (!bc_caches_init(&pipeline->caches, sizes) ||
         !bc_branch_unit_init(&pipeline->branches, sizes)) {
         bc_pipeline_close(pipeline);
         return BC_ERROR_MEMORY;
@@ -64,7 +59,6 @@ void bc_pipeline_close(bc_pipeline *pipeline)
 {
     if (!pipeline)
         return;
-    bc_stores_free(&pipeline->stores);
     bc_caches_free(&pipeline->caches);
     bc_branch_unit_free(&pipeline->branches);
     free(pipeline);
@@ -109,8 +103,10 @@ uint64_t bc_pipeline_trace(bc_pipeline *pipeline, const bc_pass *pass, bc_charge
             .base = BC_SLOT_NONE,
             .index = BC_SLOT_NONE,
             .writes = {BC_SLOT_SINK, BC_SLOT_SINK, BC_SLOT_SINK, BC_SLOT_SINK}};
-        stretch.steps = is_free_string_step(pass) ? &nothing : &sequence->steps[1];
+        bool slow = (float)pipeline->string_steps++ < sequence->slow_elements;
+        stretch.steps = !slow && is_free_string_step(pass) ? &nothing : &sequence->steps[1];
     } else {
+        pipeline->string_steps = 0;
         uint64_t end = sequence->address + bc_sequence_end(sequence, pass->count);
         stretch.flow = bc_sequence_flow(sequence, pass->count);
         stretch.taken = pass->next != end;

@@ -23,6 +23,15 @@ static const bc_prepared *rename_x87(bc_pipeline *pipeline, const bc_prepared *s
     return &pipeline->x87_step;
 }
 
+void bc_fill_line(bc_pipeline *pipeline, bc_time time, bool written)
+{
+    bc_ports *ports = &pipeline->ports;
+    pipeline->stores.committed += written ? pipeline->write_back_time : 0;
+    if (pipeline->units.class_count)
+        bc_occupy_address_units(&pipeline->units, bc_cycle_within(ports, time),
+                                pipeline->fill_share, ports->horizon);
+}
+
 /* Where the core is in a stretch. */
 typedef struct cursor {
     const bc_prepared *step;
@@ -33,21 +42,49 @@ typedef struct cursor {
     uint64_t *events;
 } cursor;
 
-/* Returns when the instruction finished. `does` is a constant for a plain step, so that each kind
- * is compiled with only the work that it needs. */
-BC_HOT bc_time time_step(bc_pipeline *pipeline, const cursor *at, unsigned does, bool plain,
-                         bc_timing *timing)
+/* `does` is a constant for a plain step, so that each kind is compiled with only the work that it
+ * needs. */
+BC_HOT void run_step(bc_pipeline *pipeline, bc_flight *it, const cursor *at, unsigned does,
+                     bool plain)
+{
+    it->does = does;
+    it->accesses = plain ? 1 : it->step->accesses;
+    it->plain = plain;
+    execute(pipeline, it, at->events);
+    if (BC_RARELY(does & BC_STEP_SWAPS))
+        retire_swap(pipeline, it, at->charge);
+    else
+        retire(pipeline, it, at->charge);
+}
+
+/* These are tests and not a switch, which the host would predict less well. */
+BC_HOT void run_by_kind(bc_pipeline *pipeline, bc_flight *it, const cursor *at)
+{
+    unsigned kind = it->step->kind;
+    if (kind == BC_KIND_ALU)
+        run_step(pipeline, it, at, BC_KIND_ALU, true);
+    else if (kind == BC_KIND_LOAD)
+        run_step(pipeline, it, at, BC_KIND_LOAD, true);
+    else if (kind == BC_KIND_RENAMED)
+        run_step(pipeline, it, at, BC_KIND_RENAMED, true);
+    else if (kind == BC_KIND_STORE)
+        run_step(pipeline, it, at, BC_KIND_STORE, true);
+    else if (kind == BC_KIND_LOAD_ALU)
+        run_step(pipeline, it, at, BC_KIND_LOAD_ALU, true);
+    else
+        run_step(pipeline, it, at, it->step->does, false);
+}
+
+/* Returns when the instruction finished. */
+BC_HOT bc_time time_step(bc_pipeline *pipeline, const cursor *at, bc_timing *timing)
 {
     const bc_prepared *step = at->step;
-    if (BC_RARELY(does & BC_STEP_X87))
+    if (BC_RARELY(step->does & BC_STEP_X87))
         step = rename_x87(pipeline, step, at->instruction);
     /* Field by field: an initialiser would clear the whole structure with a slow string store. */
     bc_flight it;
     it.step = step;
     it.instruction = at->instruction;
-    it.does = does;
-    it.accesses = plain ? 1 : step->accesses;
-    it.plain = plain;
     it.code = at->origin + step->offset;
     it.addresses = at->addresses;
     it.fetch = pipeline->front.fetch;
@@ -55,33 +92,14 @@ BC_HOT bc_time time_step(bc_pipeline *pipeline, const cursor *at, unsigned does,
     it.issue_wait = BC_WAIT_NONE;
     it.supplier = NULL;
     dispatch(pipeline, &it);
-    if (timing)
+    if (timing) {
         bc_start_timing(pipeline, &it, at->charge, timing);
-    execute(pipeline, &it, at->events);
-    if (BC_RARELY(does & BC_STEP_SWAPS))
-        retire_swap(pipeline, &it, at->charge);
-    else
-        retire(pipeline, &it, at->charge);
-    if (timing)
+        run_step(pipeline, &it, at, step->does, false);
         bc_end_timing(pipeline, &it, at->charge, timing);
+    } else {
+        run_by_kind(pipeline, &it, at);
+    }
     return it.finish;
-}
-
-/* These are tests and not a switch, which the host would predict less well. */
-BC_HOT bc_time time_by_kind(bc_pipeline *pipeline, const cursor *at)
-{
-    unsigned kind = at->step->kind;
-    if (kind == BC_KIND_ALU)
-        return time_step(pipeline, at, BC_KIND_ALU, true, NULL);
-    if (kind == BC_KIND_LOAD)
-        return time_step(pipeline, at, BC_KIND_LOAD, true, NULL);
-    if (kind == BC_KIND_RENAMED)
-        return time_step(pipeline, at, BC_KIND_RENAMED, true, NULL);
-    if (kind == BC_KIND_STORE)
-        return time_step(pipeline, at, BC_KIND_STORE, true, NULL);
-    if (kind == BC_KIND_LOAD_ALU)
-        return time_step(pipeline, at, BC_KIND_LOAD_ALU, true, NULL);
-    return time_step(pipeline, at, at->step->does, false, NULL);
 }
 
 BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_charge *charges,
@@ -96,8 +114,7 @@ BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_ch
         bc_timing *timing = timings ? timings + (at.charge - charges) : NULL;
         if (at.step->kind != BC_KIND_JOINED) {
             fetch(pipeline, at.step, at.instruction, code, events);
-            finish = timings ? time_step(pipeline, &at, at.step->does, false, timing)
-                             : time_by_kind(pipeline, &at);
+            finish = time_step(pipeline, &at, timing);
         } else {
             if (BC_RARELY(pipeline->front.decoding))
                 bc_decode_legacy(&pipeline->front, pipeline->core, at.instruction, code, true);

@@ -57,6 +57,12 @@ BC_HOT bc_time bc_round_down(bc_time time)
     return time & -(bc_time)BC_CYCLE;
 }
 
+/* The start of its cycle, with the same debt. */
+BC_HOT bc_time bc_on_cycle(bc_time time)
+{
+    return time & (-(bc_time)BC_CYCLE | BC_DEBT);
+}
+
 /* Forgives the rounding in a sum of fractions that should make a whole cycle. */
 BC_HOT bc_time bc_round_up(bc_time time)
 {

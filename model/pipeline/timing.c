@@ -45,6 +45,23 @@ void bc_start_timing(bc_pipeline *pipeline, const bc_flight *it, const bc_charge
         pipeline->writers[step->writes[i]] = pipeline->traced;
 }
 
+/* The narrowest group that is full is the most telling, and has the largest share. */
+static uint8_t busy_resource(bc_pipeline *pipeline, const bc_flight *it, const float *weights)
+{
+    const bc_prepared *step = it->step;
+    bool addresses = step->load_latency || !(it->does & BC_STEP_EXECUTES);
+    unsigned blocked = bc_blocking_resources(&pipeline->ports, it->issue,
+                                             addresses ? (bc_shares){0} : step->execution,
+                                             addresses ? step->memory : (bc_memory_shares){0});
+    if (!blocked)
+        return addresses ? BC_COLUMN_ADDRESS : pipeline->units.class_resources[step->alu_class];
+    uint8_t resource = (uint8_t)__builtin_ctz(blocked);
+    for (unsigned rest = blocked; rest; rest &= rest - 1)
+        if (weights[__builtin_ctz(rest)] > weights[resource])
+            resource = (uint8_t)__builtin_ctz(rest);
+    return resource;
+}
+
 void bc_end_timing(bc_pipeline *pipeline, const bc_flight *it, const bc_charge *charge,
                    bc_timing *timing)
 {
@@ -60,18 +77,9 @@ void bc_end_timing(bc_pipeline *pipeline, const bc_flight *it, const bc_charge *
     timing->dispatch_wait = it->dispatch_wait;
     timing->issue_wait = it->issue_wait;
     timing->retire_wait = timing->retire > timing->finish + 1 ? BC_WAIT_OLDER : BC_WAIT_NONE;
-    /* The narrowest group that is full is the most telling, and has the largest share. */
-    const float *weights = it->instruction[timing->fused].form->weights;
-    bool addresses = it->step->load_latency || !(it->does & BC_STEP_EXECUTES);
-    unsigned blocked =
-        it->issue_wait != BC_WAIT_PORT
-            ? 0
-            : bc_blocking_resources(&pipeline->ports, it->issue,
-                                    addresses ? (bc_shares){0} : it->step->execution,
-                                    addresses ? it->step->memory : (bc_memory_shares){0});
-    for (unsigned rest = blocked; rest; rest &= rest - 1)
-        if (rest == blocked || weights[__builtin_ctz(rest)] > weights[timing->resource])
-            timing->resource = (uint8_t)__builtin_ctz(rest);
+    if (it->issue_wait == BC_WAIT_PORT)
+        timing->resource =
+            busy_resource(pipeline, it, it->instruction[timing->fused].form->weights);
     uint64_t most = 0;
     for (bc_cause cause = 0; cause < BC_CAUSE_COUNT; cause++) {
         uint64_t cycles = charge->cycles[cause] - pipeline->charged.cycles[cause];

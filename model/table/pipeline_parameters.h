@@ -7,15 +7,19 @@
 #define BC_PIPELINE_PARAMETERS(X) \
     X(retire_width, 8, false)        /* micro-ops a cycle */ \
     X(micro_op_queue, 64, false)     /* between the front end and dispatch */ \
-    X(dispatches_to_ports, 0, false) /* in a cycle, each ALU and address unit is sent one at most */ \
+    X(dispatches_to_ports, 0, false) /* an operation gets its ALU or address unit at dispatch */ \
+    X(dispatch_constants, 0, false)  /* 32-bit displacements and immediates a cycle; 0, no limit */ \
     X(scheduler, 96, false)          /* entries; for integer micro-ops if the next is set */ \
     X(vector_scheduler, 0, false)    /* with its queue; 0 if one scheduler serves all */ \
     X(load_queue, 72, false) \
     X(pending_loads, 0, false)       /* that have no data yet; 0 if any in the queue may be so */ \
     X(release_latency, 8, false)     /* until a finished entry can be dispatched to again */ \
     X(store_queue, 56, false) \
-    X(renamed_loads, 28, false)      /* off the stack, that memory renaming can learn */ \
-    X(renaming_reach, 12, false)     /* stores back, for those */ \
+    X(forward_cycles, 0, false)      /* of the store ports, for a load that a store feeds */ \
+    X(partial_store_replay, 0, false) /* for a commit that comes within partial_store of another */ \
+    X(renamed_loads, 24, false)      /* pairs with stores off the stack, that renaming can learn */ \
+    X(renaming_reach, 16, false)     /* stores back, for a renamed load */ \
+    X(slow_elements, 0, false)       /* at the start of rep stos or movs, that take a cycle each */ \
     X(integer_registers, 0, false)   /* for results in flight; 0 if the window fills first */ \
     X(vector_registers, 0, false) \
     X(micro_op_cache, 2048, false)   /* micro-ops */ \
@@ -34,6 +38,8 @@
     X(l2_line_cycles, 2, false)      /* between lines streamed from L2 */ \
     X(l3_line_cycles, 4, false) \
     X(memory_line_cycles, 12, false) \
+    X(fill_cycles, 0, false)         /* of address units chosen at dispatch, for a line into L1 */ \
+    X(write_back_cycles, 0, false)   /* of store commit, for such a line if it is written */ \
     X(miss_buffers, 16, false)       /* L1 misses in flight */ \
     X(prefetch_lines, 16, false)     /* how far a stream is fetched ahead */ \
     X(code_tlb, 64, false)           /* entries, for 4 KiB pages */ \

@@ -1,6 +1,7 @@
 /* The pipeline model: each mechanism on a block or a stream, and that causes add up. */
 #include "block_fixture.h"
 #include "blockcost/pipeline.h"
+#include "table/table.h"
 #include "train/random.h"
 
 #include <stdlib.h>
@@ -48,10 +49,6 @@ static const struct {
      BC_BOUND_FRONT_END},
     {"predecoder", "intel_rules 1", "b801000000b801000000b801000000b801000000", BC_MODE_UNROLLED,
      1.25f, BC_BOUND_FRONT_END},
-    {"a burst at dispatch", "dispatch_width 6\nfetch_width 24\ndispatches_to_ports 1",
-     LOAD LOAD LOAD LOAD LOAD LOAD COPY COPY COPY COPY COPY COPY COPY COPY COPY COPY COPY COPY COPY
-         COPY COPY,
-     BC_MODE_UNROLLED, 4, BC_BOUND_FRONT_END},
     {"part of a word", "partial_word_latency 7", "8807" LOAD, BC_MODE_UNROLLED, 22,
      BC_BOUND_PENALTIES},
     {"exchange", "", "87d8480fafc0", BC_MODE_UNROLLED, 1.5f, BC_BOUND_RECURRENCE},
@@ -76,6 +73,63 @@ static void costs_blocks(void **state)
         }
         bc_table_close(table);
     }
+    assert_int_equal(wrong, 0);
+}
+
+/* Loops that were timed on a Zen 3. Each is a head, a part repeated, and a tail. */
+#define ADD "4801c0"      /* add rax,rax */
+#define SQUARE "480fafc0" /* imul rax,rax */
+#define FOUR(hex) hex hex hex hex
+#define CHASE "488b00" /* mov rax,[rax] */
+
+static const struct {
+    const char *name, *head, *part;
+    int repeats;
+    const char *tail;
+    float cycles;
+} zen_loops[] = {
+    {"a chain and its reader on two ALUs", FOUR(ADD) "488d5801", "b901000000", 2, FOUR(ADD) ADD ADD,
+     10},
+    {"on the same ALU", FOUR(ADD) "488d5801", "b901000000", 3, FOUR(ADD) ADD ADD, 11},
+    {"on two address units", "488b18", "8b4e08", 1, CHASE CHASE CHASE, 12},
+    {"on the same address unit", "488b18", "8b4e08", 2, CHASE CHASE CHASE, 13},
+    {"a burst at dispatch", FOUR(LOAD) LOAD LOAD, "90", 16, "", 4},
+    {"two operations, split between groups", "", "4a8d4c4201", 3, "", 1.75f},
+    {"constants at dispatch", "", "837f0801", 3, "", 1.33f},
+    {"stores and the loads that they feed", FOUR("52"), "58", 4, "", 4},
+    {"a partial store that starts again", "8816488917", "48895740", 1, "", 6},
+    {"pairs that renaming can learn", "", "488907" LOAD SQUARE, 8, "", 24},
+    {"too many pairs", "", "488907" LOAD SQUARE, 32, "", 288},
+    {"a store within reach", FOUR(SQUARE) "48890424", "890e", 15, "488b0424", 12},
+    {"a store out of reach", FOUR(SQUARE) "48890424", "890e", 16, "488b0424", 18},
+    {"a small frame", "", SQUARE, 4, "504881ecf80000004881c4f800000058", 12},
+    {"a large frame", "", SQUARE, 4, "504881ec000100004881c40001000058", 18},
+    {"a stack that leaves L1", "4881c4c8000000", "5b", 4, "", 3.53f},
+};
+
+static void matches_zen_3(void **state)
+{
+    (void)state;
+    bc_table *table;
+    assert_int_equal(bc_table_open("znver3", &table, NULL), BC_OK);
+    int wrong = 0;
+    for (size_t i = 0; i < sizeof zen_loops / sizeof *zen_loops; i++) {
+        bc_instruction code[3 * MOST];
+        size_t count = *zen_loops[i].head ? decode(table, zen_loops[i].head, code) : 0;
+        for (int n = 0; n < zen_loops[i].repeats; n++)
+            count += decode(table, zen_loops[i].part, code + count);
+        count += *zen_loops[i].tail ? decode(table, zen_loops[i].tail, code + count) : 0;
+        count += decode(table, "49ffcf75f0", code + count); /* dec r15; jnz */
+        bc_cost cost;
+        bc_options options = {.mode = BC_MODE_LOOP};
+        assert_int_equal(bc_pipeline_predict(table, code, count, &options, NULL, &cost), BC_OK);
+        float ratio = cost.cycles / zen_loops[i].cycles;
+        if (ratio < 0.95f || ratio > 1.05f) {
+            print_error("%s: %.2f cycles, for %s\n", zen_loops[i].name, cost.cycles, cost.cause);
+            wrong++;
+        }
+    }
+    bc_table_close(table);
     assert_int_equal(wrong, 0);
 }
 
@@ -339,6 +393,24 @@ static void gives_every_cycle_one_cause(void **state)
             fail_msg("no stream spent a cycle on %s", bc_cause_name(cause));
 }
 
+static void check_sums(stream *opened)
+{
+    uint64_t random = 7;
+    for (int n = 0; n < 500; n++) {
+        bc_pass pass = random_pass(opened, CODE + n * LINE, &random);
+        uint64_t addresses[MOST];
+        for (size_t k = 0; k < pass.count; k++)
+            addresses[k] = random_next(&random) >> n % 64;
+        pass.addresses = addresses;
+        bc_charge charges[MOST] = {0};
+        uint64_t cycles = bc_pipeline_run(opened->pipeline, &pass, charges, opened->events);
+        for (size_t k = 0; k < pass.count; k++)
+            cycles -= sum_of(&charges[k]);
+        assert_int_equal(cycles, 0);
+        bc_sequence_free((bc_sequence *)pass.sequence);
+    }
+}
+
 /* Sizes that a table may hold, however foolish, must not hang or crash the model. */
 static void survives_odd_parameters(void **state)
 {
@@ -346,26 +418,23 @@ static void survives_odd_parameters(void **state)
     static const char *const settings[] = {
         "scheduler 1\nvector_scheduler 1\npending_loads 1\nload_queue 0\nstore_queue 0\nl1_kib 0\n"
         "l2_ways 0\nl3_kib 0\npredictor_kib 0\nmiss_buffers 0\nfetch_slots 1\nretire_width "
-        "0\nrenamed_loads 0",
+        "0\nrenamed_loads 0\nwindow 1\ninteger_registers 1\ndispatch_constants 1",
         "scheduler 99999\nstore_queue 99999\nl1_ways 99999\nmemory_latency 99999\nl2_line_cycles "
         "99999\n"
-        "release_latency 99999\nreturn_stack 99999\nprefetch_lines 99999\ndecode_bytes 0"};
+        "release_latency 99999\nreturn_stack 99999\nprefetch_lines 99999\ndecode_bytes 0\n"
+        "fill_cycles 99999\nforward_cycles 99999\nrenamed_loads 99999\ndispatch_constants 99999"};
     for (size_t i = 0; i < sizeof settings / sizeof *settings; i++) {
         stream opened = open_stream(settings[i]);
-        uint64_t random = 7;
-        for (int n = 0; n < 500; n++) {
-            bc_pass pass = random_pass(&opened, CODE + n * LINE, &random);
-            uint64_t addresses[MOST];
-            for (size_t k = 0; k < pass.count; k++)
-                addresses[k] = random_next(&random) >> n % 64;
-            pass.addresses = addresses;
-            bc_charge charges[MOST] = {0};
-            uint64_t cycles = bc_pipeline_run(opened.pipeline, &pass, charges, opened.events);
-            for (size_t k = 0; k < pass.count; k++)
-                cycles -= sum_of(&charges[k]);
-            assert_int_equal(cycles, 0);
-            bc_sequence_free((bc_sequence *)pass.sequence);
-        }
+        check_sums(&opened);
+
+        /* The same on a core that chooses units at dispatch. */
+        stream zen = {0};
+        assert_int_equal(bc_table_open("znver3", &zen.table, NULL), BC_OK);
+        zen.table->parameters = opened.table->parameters;
+        zen.table->parameters.dispatches_to_ports = zen.table->parameters.renames_memory = 1;
+        assert_int_equal(bc_pipeline_open(zen.table, NULL, &zen.pipeline), BC_OK);
+        check_sums(&zen);
+        close_stream(&zen);
         close_stream(&opened);
     }
 }
@@ -374,6 +443,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(costs_blocks),
+        cmocka_unit_test(matches_zen_3),
         cmocka_unit_test(lifts_limits),
         cmocka_unit_test(times_each_level),
         cmocka_unit_test(overlaps_and_prefetches_misses),

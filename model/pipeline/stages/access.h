@@ -5,20 +5,23 @@
 #include "pipeline/core.h"
 
 BC_COLD bc_delay miss_data(bc_pipeline *pipeline, uint64_t address, uint64_t code, bc_time start,
-                           uint64_t *events)
+                           bool writes, uint64_t *events)
 {
     if (pipeline->lifted.no_misses)
         return (bc_delay){start, BC_CAUSE_CHAIN};
     bc_lookup found = bc_find_data(&pipeline->caches, address, code, events);
-    return bc_time_miss(&pipeline->misses, found, address >> BC_LINE_BITS, start,
-                        pipeline->dispatch);
+    bc_delay delay =
+        bc_time_miss(&pipeline->misses, found, address >> BC_LINE_BITS, start, pipeline->dispatch);
+    if (found.line != BC_IN_L1)
+        bc_fill_line(pipeline, delay.until, writes);
+    return delay;
 }
 
 BC_HOT bc_delay reach_line(bc_pipeline *pipeline, uint64_t address, uint64_t code, bc_time start,
-                           uint64_t *events)
+                           bool writes, uint64_t *events)
 {
     if (BC_RARELY(!bc_data_is_near(&pipeline->caches, address)))
-        return miss_data(pipeline, address, code, start, events);
+        return miss_data(pipeline, address, code, start, writes, events);
     return bc_time_hit(&pipeline->misses, address >> BC_LINE_BITS, start);
 }
 
@@ -31,10 +34,11 @@ BC_HOT bc_delay reach(bc_pipeline *pipeline, const bc_flight *it, uint64_t addre
                       uint64_t *events)
 {
     unsigned size = it->step->size;
-    bc_delay delay = reach_line(pipeline, address, it->code, it->issue, events);
+    bool writes = it->does & BC_STEP_STORES;
+    bc_delay delay = reach_line(pipeline, address, it->code, it->issue, writes, events);
     if (BC_RARELY(bc_crosses_line(address, size)))
         delay = later_delay(delay, reach_line(pipeline, address + size - 1, it->code,
-                                              it->issue + BC_CYCLE, events));
+                                              it->issue + BC_CYCLE, writes, events));
     return delay;
 }
 
@@ -47,10 +51,13 @@ BC_COLD void book_split(bc_pipeline *pipeline, const bc_prepared *step, bc_time 
     for (size_t column = BC_COLUMN_LOAD; column <= BC_COLUMN_VECTOR_LOAD; column++)
         if (step->memory.of[column - BC_EXECUTION_RESOURCES])
             again.of[column - BC_EXECUTION_RESOURCES] = share;
-    bc_book_memory_rest(&pipeline->ports, bc_cycle_of(issue), again);
+    int64_t cycle = bc_cycle_within(&pipeline->ports, issue);
+    bc_book_memory_rest(&pipeline->ports, cycle, again);
+    if (step->takes_address_unit)
+        bc_occupy_address_units(&pipeline->units, cycle, share, pipeline->ports.horizon);
 }
 
-/* Returns when the data is there. */
+/* Returns when the data can be used, which for a renamed load is before it has run. */
 BC_HOT bc_time load(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
 {
     const bc_prepared *step = it->step;
@@ -61,26 +68,34 @@ BC_HOT bc_time load(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
         delay = later_delay(delay, reach(pipeline, it, it->addresses[i], events));
     if (BC_RARELY(bc_crosses_line(address, step->size)))
         book_split(pipeline, step, it->issue);
+    bc_time renamed = 0;
     if (bc_may_forward(&pipeline->stores, it->code, address, step->size) &&
         !pipeline->lifted.no_chains) {
         bc_forwarded from =
             bc_forward_store(&pipeline->stores, pipeline->core, pipeline->mode, it->instruction,
                              it->code, address, step->size, it->issue);
         it->supplier = from.store;
+        renamed = from.renamed ? bc_later(from.ready, it->dispatch) : 0;
         if (BC_RARELY(from.violated))
             bc_refetch(&pipeline->front, from.store->address_known);
-        if (from.store && !from.failed)
+        bc_time start = from.ready - step->load_latency;
+        if (from.store && !from.failed) {
             delay = (bc_delay){it->issue, BC_CAUSE_CHAIN};
-        if (from.ready - step->load_latency > delay.until) {
-            delay.until = from.ready - step->load_latency;
+            if (pipeline->forward_shares.all)
+                start = bc_book_memory(&pipeline->ports, bc_later(start, it->issue),
+                                       pipeline->forward_shares, false);
+        }
+        if (start > delay.until) {
+            delay.until = start;
             delay.cause = from.failed ? BC_CAUSE_FORWARDING : BC_CAUSE_CHAIN;
             it->issue_wait = from.failed ? BC_WAIT_FAILED_FORWARD : BC_WAIT_STORE;
             it->ready = it->issue = delay.until;
         }
     }
     it->cause = delay.cause;
-    bc_finish_load(&pipeline->ports, delay.until + step->load_latency + pipeline->release_time);
-    return delay.until + step->load_latency;
+    it->finish = delay.until + step->load_latency;
+    bc_finish_load(&pipeline->ports, it->finish + pipeline->release_time);
+    return renamed ? renamed : it->finish;
 }
 
 BC_HOT void note_issue(bc_flight *it, bc_time ready, bc_time issue)
@@ -92,15 +107,30 @@ BC_HOT void note_issue(bc_flight *it, bc_time ready, bc_time issue)
                                                                       : BC_WAIT_NONE;
 }
 
+BC_HOT bc_time issue_address(bc_pipeline *pipeline, const bc_prepared *step, bc_time ready)
+{
+    bc_ports *ports = &pipeline->ports;
+    bc_units *units = &pipeline->units;
+    if (step->takes_address_unit) {
+        ready = bc_issue_to(units, ports, bc_take_address_unit(units), ready);
+        if (BC_RARELY(step->more_address))
+            bc_occupy_address_units(units, bc_cycle_within(ports, ready), step->more_address,
+                                    ports->horizon);
+        if (!step->memory.all)
+            return ready;
+    }
+    return bc_book_memory(ports, ready, step->memory, !step->takes_address_unit);
+}
+
 /* Sends out the address, and returns when any loaded data is there. */
 BC_HOT bc_time access_memory(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
 {
     const bc_prepared *step = it->step;
     bc_time early = pipeline->producers[step->chase_base].loaded ? pipeline->chase_time : 0;
     bc_time ready = bc_later(it->address_known - early, it->dispatch + BC_CYCLE);
-    note_issue(it, ready, bc_book_memory(&pipeline->ports, ready, step->memory));
+    note_issue(it, ready, issue_address(pipeline, step, ready));
     it->address_known = it->issue;
-    bc_time loaded = it->issue + step->load_latency;
+    bc_time loaded = it->finish = it->issue + step->load_latency;
     if (it->does & BC_STEP_LOADS)
         loaded = load(pipeline, it, events);
     if (it->does & BC_STEP_STORES) {
@@ -126,6 +156,8 @@ BC_HOT void commit(bc_pipeline *pipeline, const bc_flight *it)
         bc_later(pipeline->stores.addresses_known, it->address_known);
     store->flags = step->flags;
     store->base = step->base;
+    store->code = (uint32_t)it->code;
+    store->tracked = it->dispatch >= pipeline->stores.stack_found;
 }
 
 #endif

@@ -3,6 +3,7 @@
 #define BLOCKCOST_STAGES_EXECUTE_H
 
 #include "access.h"
+#include "dispatch.h"
 
 /* When the register operands allow issue, with the delays between vector units. */
 BC_HOT bc_time vector_operands(bc_pipeline *pipeline, const bc_prepared *step,
@@ -49,6 +50,31 @@ BC_COLD bc_time finish_slowly(bc_pipeline *pipeline, const bc_prepared *step,
     return bc_later(finish, pipeline->serial_free);
 }
 
+/* Returns when the instruction starts, given its ports. A vector instruction needs an ALU only to
+ * deliver its result, and a second operation comes last too. */
+BC_HOT bc_time issue(bc_pipeline *pipeline, const bc_flight *it, bc_time start)
+{
+    const bc_prepared *step = it->step;
+    bc_units *units = &pipeline->units;
+    if (step->books_execution)
+        start = bc_book_execution(&pipeline->ports, start, step->execution.all,
+                                  it->plain ? BC_MAIN_SCHEDULER : step->scheduler);
+    if (!step->takes_alu)
+        return start;
+    bc_time last = bc_later(step->latency - BC_CYCLE, 0);
+    bc_time lead = it->does & BC_STEP_VECTOR ? last : 0;
+    start =
+        bc_issue_to(units, &pipeline->ports, bc_take_alu(units, step->alu_class), start + lead) -
+        lead;
+    if (BC_RARELY(it->does & BC_STEP_TWO_ALUS)) {
+        unsigned alu = dispatch_second(pipeline, step);
+        bc_time ready = bc_later(start + last + step->second_delay, pipeline->group_end);
+        bc_time waited = bc_issue_to(units, &pipeline->ports, alu, ready) - ready;
+        start = step->second_delay ? start : bc_delayed_by(start, bc_cycle_of(waited));
+    }
+    return start;
+}
+
 BC_HOT void execute(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
 {
     const bc_prepared *step = it->step;
@@ -59,7 +85,7 @@ BC_HOT void execute(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
         loaded = it->address_known = bc_later(ready[step->base], ready[step->index]);
     it->finish = it->dispatch + BC_CYCLE;
     if (it->does & BC_STEP_ADDRESSES) {
-        loaded = it->finish = access_memory(pipeline, it, events);
+        loaded = access_memory(pipeline, it, events);
         loaded = it->does & BC_STEP_LOADS || (!it->plain && step->load_latency) ? loaded : 0;
     }
     bc_time inputs =
@@ -67,8 +93,7 @@ BC_HOT void execute(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
     bc_time start = bc_later(inputs, it->dispatch);
     if (it->does & BC_STEP_EXECUTES) {
         inputs = bc_later(inputs, it->dispatch + BC_CYCLE);
-        start = bc_book_execution(&pipeline->ports, inputs, step->execution.all,
-                                  it->plain ? BC_MAIN_SCHEDULER : step->scheduler);
+        start = issue(pipeline, it, inputs);
     }
     if (!step->load_latency && (it->does & BC_STEP_EXECUTES || !(it->does & BC_STEP_ADDRESSES)))
         note_issue(it, bc_later(inputs, it->dispatch), start);

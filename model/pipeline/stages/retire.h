@@ -3,7 +3,6 @@
 #define BLOCKCOST_STAGES_RETIRE_H
 
 #include "access.h"
-#include "dispatch.h"
 
 BC_HOT bc_cause cause_of_starving(bc_wait wait)
 {
@@ -14,11 +13,12 @@ BC_HOT bc_cause cause_of_starving(bc_wait wait)
 BC_HOT void charge_gap(bc_pipeline *pipeline, bc_flight *it, bc_time gap, bc_charge *charge)
 {
     bc_blame *blame = &pipeline->blame;
-    bc_time front = bc_sooner(gap, bc_later(bc_round_up(it->owed), 0));
+    bc_time owed = pipeline->dispatch - blame->paid;
+    bc_time front = bc_sooner(gap, bc_later(bc_round_up(owed), 0));
     bc_time starved = bc_sooner(front, bc_round_down(blame->starved));
     bc_time crowded = bc_sooner(front - starved, bc_round_down(blame->crowded));
-    it->owed -= front;
-    bc_time most = bc_later(it->owed, 0) + BC_CYCLE;
+    blame->paid += front;
+    bc_time most = bc_later(owed - front, 0) + BC_CYCLE;
     blame->starved = bc_sooner(blame->starved - starved, most);
     blame->crowded = bc_sooner(blame->crowded - crowded, most);
     bc_time own = bc_cycle_of(gap - front);
@@ -43,7 +43,6 @@ BC_HOT void retire(bc_pipeline *pipeline, bc_flight *it, bc_charge *charge)
     if (gap)
         charge_gap(pipeline, it, gap, charge);
     pipeline->retire = retired;
-    pipeline->blame.owed = it->owed;
 
     bc_time *ready = pipeline->ready;
     if (!it->plain)
@@ -51,12 +50,8 @@ BC_HOT void retire(bc_pipeline *pipeline, bc_flight *it, bc_charge *charge)
     ready[step->writes[0]] = it->result;
     ready[step->writes[BC_WRITE_CARRY]] = ready[step->writes[BC_WRITE_FLAGS]] =
         it->result + (it->plain ? 0 : step->flags_delay);
-    bc_time released = retired + pipeline->release_time;
-    hold(&pipeline->window, step->micro_ops, released);
-    if (may_take_register(it))
-        hold(registers_for(pipeline, it), step->takes_register, released);
-    if (it->does & BC_STEP_LOADS)
-        hold(&pipeline->loads, 1, released);
+    if (BC_RARELY(it->does & BC_STEP_LOSES_STACK))
+        bc_lose_stack(&pipeline->stores, retired);
     if (it->does & BC_STEP_STORES)
         commit(pipeline, it);
 }
@@ -82,7 +77,7 @@ BC_COLD void recover(bc_pipeline *pipeline, bc_time resolved, bc_charge *charge)
     charge->cycles[BC_CAUSE_MISPREDICT] +=
         (uint64_t)(bc_cycle_of(refilled) - bc_cycle_of(pipeline->retire));
     pipeline->retire = refilled;
-    pipeline->blame = (bc_blame){0};
+    pipeline->blame = (bc_blame){.paid = pipeline->dispatch};
 }
 
 #endif
