@@ -216,19 +216,26 @@ static const bc_formula *chance_of(bc_evolution *evolution, const bc_cfg_edge *e
 
 static const bc_formula *reach_of(bc_evolution *evolution, uint32_t index);
 
-/* The chance of taking the edge after `dominator`; NULL if that is too far back. */
-static const bc_formula *gate_of(bc_evolution *evolution, const bc_cfg_edge *edge,
-                                 uint32_t dominator)
+const bc_formula *bc_reach_after(bc_evolution *evolution, uint32_t block, uint32_t dominator)
 {
-    const bc_formula *gate = chance_of(evolution, edge);
+    const bc_formula *gate = &bc_one;
     unsigned steps = 0;
-    for (uint32_t at = edge->source; at != dominator; at = evolution->cfg->blocks[at].dominator) {
+    for (uint32_t at = block; at != dominator; at = evolution->cfg->blocks[at].dominator) {
         const bc_formula *reach = at && steps++ < LONGEST_CHAIN ? reach_of(evolution, at) : NULL;
         if (!reach)
             return NULL;
         gate = bc_formula_multiply(evolution->context->pool, gate, reach);
     }
     return gate;
+}
+
+/* The chance of taking the edge after `dominator`; NULL if that is too far back. */
+static const bc_formula *gate_of(bc_evolution *evolution, const bc_cfg_edge *edge,
+                                 uint32_t dominator)
+{
+    const bc_formula *reach = bc_reach_after(evolution, edge->source, dominator);
+    return reach ? bc_formula_multiply(evolution->context->pool, chance_of(evolution, edge), reach)
+                 : NULL;
 }
 
 static const bc_formula *reach_of(bc_evolution *evolution, uint32_t index)

@@ -64,6 +64,8 @@ const bc_formula *bc_condition_of(bc_evolution *evolution, uint32_t flags, unsig
 uint32_t bc_deciding_flags(const bc_evolution *evolution, uint32_t index);
 /* Whether the edge is taken, with the given odds if that depends on data. */
 const bc_formula *bc_edge_condition(bc_evolution *evolution, const bc_cfg_edge *edge, double odds);
+/* The chance that a block runs after one that dominates it; NULL if that is too far back. */
+const bc_formula *bc_reach_after(bc_evolution *evolution, uint32_t block, uint32_t dominator);
 /* A variable's value over the forward or the back edges to a block; NULL if too many differ. */
 const bc_formula *bc_merge_edges(bc_evolution *evolution, uint32_t index, uint32_t variable,
                                  bool back);

@@ -12,6 +12,7 @@ enum {
     LONGEST_SHIFT = 20, /* a longer one picks bits, unless it is part of a division */
     LARGEST_FACTOR = 1 << 20,
     SPARE_BITS = 16,
+    LARGEST_GAPPED_MASK = 64,
 };
 
 static bc_pool *pool_of(const bc_evolution *evolution)
@@ -66,7 +67,12 @@ static const bc_formula *masked(bc_pool *pool, const bc_formula *formula, uint64
         return &bc_zero;
     int low = __builtin_ctzll(mask);
     int high = 64 - __builtin_clzll(mask);
-    if (((mask >> low) + 1) & (mask >> low) || low > LONGEST_SHIFT)
+    /* A compiler leaves gaps in a small mask where it knows bits to be clear. */
+    uint64_t above = mask & (mask + (UINT64_C(1) << low));
+    if (above && mask < LARGEST_GAPPED_MASK && !formula->loops)
+        return bc_formula_add(pool, masked(pool, formula, mask - above), 1,
+                              masked(pool, formula, above));
+    if (above || low > LONGEST_SHIFT)
         return NULL;
     if (high < HIGH_BIT)
         formula = low_bits(pool, formula, high);

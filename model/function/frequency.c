@@ -2,6 +2,7 @@
  * loop's trips. */
 #include "frequency.h"
 #include "policy.h"
+#include "threading.h"
 
 #include <math.h>
 
@@ -338,6 +339,53 @@ static void set_probabilities(const bc_frequencies *frequencies, uint32_t index)
                 frequency_of(frequencies, edge)->share * (1 - leaving);
 }
 
+/* Whether nothing is guessed about the ways out of the block, or about a loop that it heads. */
+static bool is_exact(const bc_frequencies *frequencies, uint32_t index)
+{
+    static const double NEGLIGIBLE = 16 * BC_COLD_ODDS;
+    const bc_evolution *evolution = frequencies->unknowns->evolution;
+    const bc_cfg_block *block = &evolution->cfg->blocks[index];
+    if (frequencies->blocks[index].frequency < NEGLIGIBLE)
+        return true;
+    const bc_trip_count *trips =
+        bc_is_header(evolution->cfg, index) ? &evolution->trip_counts[block->loop] : NULL;
+    if (trips && (!trips->limit_count || !trips->exact || trips->exits_early))
+        return false;
+    BC_EACH_EDGE(edge, block) {
+        const bc_edge_frequency *way = frequency_of(frequencies, edge);
+        bool follows_counter = way->chance->loops && way->basis != BC_BASIS_UNKNOWN;
+        if (way->basis == BC_BASIS_VERSION ||
+            (!follows_counter && fabs(way->share - round(way->share)) > NEGLIGIBLE))
+            return false;
+    }
+    return true;
+}
+
+/* An edge into the middle of a loop has been counted as if it went by way of the header. */
+static void discount_skipped(bc_frequencies *frequencies, const bc_cfg_edge *edge)
+{
+    const bc_cfg *cfg = cfg_of(frequencies);
+    bc_pool *pool = context_of(frequencies)->pool;
+    const bc_edge_frequency *way = frequency_of(frequencies, edge);
+    if (!bc_skips_only_tests(cfg, edge->to, edge->target)) {
+        frequencies->approximate |=
+            way->probability * frequencies->blocks[edge->from].frequency > 0;
+        return;
+    }
+    uint32_t loop =
+        edge->exits == BC_NONE ? cfg->blocks[edge->from].loop : cfg->loops[edge->exits].parent;
+    bool starts = edge->exits == BC_NONE && bc_is_header(cfg, edge->from);
+    const bc_formula *before = starts ? &bc_one : frequencies->blocks[edge->source].local;
+    const bc_formula *runs = over_loops(frequencies, loop, passed_after(frequencies, edge),
+                                        bc_formula_multiply(pool, before, way->chance));
+    for (uint32_t at = edge->target; at != edge->to;) {
+        at = cfg->blocks[at].dominator;
+        bc_block_frequency *skipped = &frequencies->blocks[at];
+        skipped->runs = bc_formula_add(pool, skipped->runs, -1, runs);
+        skipped->frequency = value_of(frequencies, skipped->runs);
+    }
+}
+
 void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
 {
     const bc_evolution *evolution = unknowns->evolution;
@@ -355,6 +403,7 @@ void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
         for (uint32_t j = 0; j == 0 || j < trips->limit_count; j++)
             frequencies->loops[i].limits[j] = bc_name_limit(unknowns, i, j);
     }
+    frequencies->approximate = unknowns->took_odds;
     if (cfg->loop_count)
         find_passed_limits(frequencies);
     for (uint32_t position = 0; position < cfg->order_count; position++) {
@@ -371,6 +420,11 @@ void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
         own->frequency = value_of(frequencies, own->runs);
         set_chances(frequencies, &cfg->blocks[index]);
         set_probabilities(frequencies, index);
+        frequencies->approximate = frequencies->approximate || !is_exact(frequencies, index);
     }
+    for (uint32_t position = 0; cfg->loop_count && position < cfg->order_count; position++)
+        BC_EACH_EDGE(edge, bc_block_at(cfg, position))
+            if (edge->to != edge->target)
+                discount_skipped(frequencies, edge);
     bc_apply_profile(context, cfg, evolution->estimates, frequencies);
 }

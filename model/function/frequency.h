@@ -38,6 +38,7 @@ typedef struct bc_frequencies {
     bc_block_frequency *blocks;
     bc_loop_frequency *loops;
     unsigned tested_arguments;
+    bool approximate; /* even if every unknown is given */
 } bc_frequencies;
 
 void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies);

@@ -64,6 +64,7 @@ typedef struct recurrence {
     bc_pool *pool;
     unsigned depth;
     const bc_formula *phi, *start, *next, *counter;
+    const bc_formula *twin; /* while one is looked for */
 } recurrence;
 
 static bool is_phi(const recurrence *of, const bc_formula *symbol)
@@ -77,6 +78,16 @@ static const bc_formula *stepping(const recurrence *of, const bc_formula *step)
     if (step->loops & of->phi->loops)
         return NULL;
     return bc_formula_add(of->pool, of->start, 1, bc_formula_multiply(of->pool, step, of->counter));
+}
+
+/* A register that is put back from the stack, on some ways round the loop or on all. */
+static const bc_formula *unchanging(const recurrence *of)
+{
+    const bc_formula *pair[] = {of->phi, of->start};
+    const bc_formula *next = of->next;
+    if (next->conditional)
+        next = bc_rewrite_once(of->pool, next, fix_symbol, (void *)pair, of->phi->loops);
+    return next->key == of->start->key ? of->start : NULL;
 }
 
 /* For a phi whose step, or whose next value, is that of other induction variables. */
@@ -108,6 +119,44 @@ static const bc_formula *multiplying(const recurrence *of)
         bc_formula_apply(pool, BC_POWER, bc_formula_scale(pool, of->counter, growth), NULL);
     const bc_formula *at = bc_formula_multiply(pool, of->start, power);
     return growth < 0 ? bc_formula_apply(pool, BC_FLOOR, at, NULL) : at;
+}
+
+static bool find_phi(void *context, const bc_formula *node)
+{
+    recurrence *of = context;
+    if (is_phi(of, node) && node->loops == of->phi->loops && node->key != of->phi->key)
+        of->twin = node;
+    return node->loops && !of->twin;
+}
+
+/* A compiler may keep one variable in two registers, which start alike and change alike. */
+static const bc_formula *following_twin(const recurrence *of)
+{
+    recurrence search = *of;
+    bc_formula_visit(of->next, find_phi, &search);
+    const bc_value *twin = search.twin ? bc_value_of_symbol(of->evolution, search.twin) : NULL;
+    const bc_value *own = bc_value_of_symbol(of->evolution, of->phi);
+    if (!twin || twin->block != own->block || twin->right != own->right)
+        return NULL;
+    const bc_formula *next = bc_merge_edges(of->evolution, twin->block, twin->left, true);
+    if (!next || next->key != of->next->key)
+        return NULL;
+    const bc_induction_variable *variable =
+        bc_induction_variable_of(of->evolution, (uint32_t)search.twin->number);
+    return variable->exact ? variable->at : NULL;
+}
+
+/* `[x == 0] * x`, as is left of an iteration that the compiler has peeled and knows `x` in. */
+static const bc_formula *without_zero_factor(bc_rewriter *rewriter, const bc_formula *node)
+{
+    (void)rewriter;
+    for (uint32_t i = 0; node->kind == BC_PRODUCT && i < node->count; i++) {
+        const bc_formula *test = bc_operand(node, i);
+        for (uint32_t j = 0; test->kind == BC_IS_ZERO && !test->negated && j < node->count; j++)
+            if (bc_operand(node, j)->key == bc_operand(test, 0)->key)
+                return &bc_zero;
+    }
+    return NULL;
 }
 
 static const bc_formula *never_equal(bc_rewriter *rewriter, const bc_formula *node)
@@ -149,12 +198,16 @@ static bc_induction_variable solve(const recurrence *of)
 {
     bc_pool *pool = of->pool;
     const bc_formula *step = bc_formula_add(pool, of->next, -1, of->phi);
-    const bc_formula *at = stepping(of, step);
+    const bc_formula *at = of->next->key == of->start->key ? NULL : stepping(of, step);
+    at = at ? at : unchanging(of);
     if (at || (bc_is_symbol(of->next) && !is_phi(of, of->next)))
         return (bc_induction_variable){.at = at, .exact = at != NULL};
     if (!bc_is_symbol(of->next))
         at = multiplying(of);
     at = at ? at : following_others(of, step);
+    at = at ? at : following_twin(of);
+    if (!at && step->conditional)
+        at = stepping(of, bc_rewrite_once(pool, step, without_zero_factor, NULL, of->phi->loops));
     if (!at && step->conditional)
         at = never_wrapping(of, step);
     bool clamped = !at;

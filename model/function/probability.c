@@ -2,6 +2,7 @@
  * two builds of one function, read from any input, get the same. */
 #include "probability.h"
 #include "policy.h"
+#include "threading.h"
 
 #include <math.h>
 
@@ -135,15 +136,6 @@ static outlook outlook_along(const estimator *pass, const bc_cfg_edge *edge)
     return leads_on ? pass->outlooks[edge->to] : (outlook){0};
 }
 
-/* The instruction that sets the flags which a block's branch tests, or NULL. */
-static const bc_instruction *test_in(const bc_cfg *cfg, const bc_cfg_block *block)
-{
-    for (uint32_t i = block->branch; i-- > block->first;)
-        if (bc_has(&cfg->instructions[i], BC_SETS_FLAGS))
-            return &cfg->instructions[i];
-    return NULL;
-}
-
 /* Whether the test is of the low bits of a register, as one of a pointer's alignment is. */
 static bool tests_alignment(const bc_instruction *test)
 {
@@ -181,7 +173,7 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         (own.vector_loops & ~rival.vector_loops) && rival.loops;
     unsigned condition = BC_IF_OVERFLOW;
     bool equates = bc_edge_test(pass->cfg, edge, &condition) && (condition & ~1U) == BC_IF_EQUAL;
-    const bc_instruction *test = equates ? test_in(pass->cfg, block) : NULL;
+    const bc_instruction *test = equates ? bc_test_in(pass->cfg, block) : NULL;
     bool in_loop = block->loop != BC_NONE;
     if (!in_loop && test && tests_alignment(test) && own.loops && rival.loops)
         return condition == BC_IF_EQUAL ? 1 : BC_SKIP_LOOP_ODDS;

@@ -369,6 +369,25 @@ static double exit_weight(const bc_evolution *evolution, const bc_cfg_edge *edge
     return bc_estimate_of(evolution, edge)->cold ? mass * BC_COLD_ODDS : mass;
 }
 
+/* Of the copies of one test, the chance that the last iteration meets this one. NULL if that is too
+ * hard to say for any of them. */
+static const bc_formula *share_of_copy(bc_evolution *evolution, uint32_t index,
+                                       const bc_cfg_edge *copy)
+{
+    enum { LARGEST_SHARE = 200 };
+    const bc_cfg_loop *loop = &evolution->cfg->loops[index];
+    const bc_formula *own = NULL;
+    BC_EACH_EXIT(edge, loop) {
+        if (limit_of(evolution, edge) != limit_of(evolution, copy))
+            continue;
+        const bc_formula *reach = bc_reach_after(evolution, edge->from, loop->header);
+        if (!reach || reach->size > LARGEST_SHARE)
+            return NULL;
+        own = edge == copy ? reach : own;
+    }
+    return bc_leave_loops(evolution, own, index, loop->parent);
+}
+
 static void share_out_exits(bc_evolution *evolution, uint32_t index, const bc_cfg_edge *invariant)
 {
     bc_pool *pool = evolution->context->pool;
@@ -396,10 +415,14 @@ static void share_out_exits(bc_evolution *evolution, uint32_t index, const bc_cf
         unsigned limit = limit_of(evolution, edge);
         double part = exit_weight(evolution, edge) / weights[limit];
         const bc_formula *share = bc_formula_constant(pool, part * fmax(early, BC_COLD_ODDS));
-        if (limit && own_limits == trips->limit_count)
-            share = bc_formula_scale(pool, comes_first(pool, trips, limit - 1), part * (1 - early));
-        else if (limit)
+        if (limit && own_limits == trips->limit_count) {
+            const bc_formula *met =
+                part < 1 && trips->exact ? share_of_copy(evolution, index, edge) : NULL;
+            share = bc_formula_scale(pool, met ? met : bc_formula_constant(pool, part), 1 - early);
+            share = bc_formula_multiply(pool, comes_first(pool, trips, limit - 1), share);
+        } else if (limit) {
             share = bc_formula_constant(pool, part * (1 - early) / own_limits);
+        }
         evolution->exit_shares[edge - evolution->cfg->edges] = share;
     }
 }

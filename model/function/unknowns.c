@@ -219,12 +219,17 @@ static const bc_formula *name_node(bc_rewriter *rewriter, const bc_formula *node
 {
     if (bc_is_symbol(node))
         return name_symbol(rewriter->context, node);
-    return bc_is_condition(node) ? name_condition(rewriter->context, node) : NULL;
+    bc_unknowns *unknowns = rewriter->context;
+    const bc_formula *named = bc_is_condition(node) ? name_condition(unknowns, node) : NULL;
+    unknowns->took_odds |=
+        named && bc_equals(named, node->number) && node->number != round(node->number);
+    return named;
 }
 
 void bc_start_unknowns(bc_pool *pool, bc_unknowns *unknowns)
 {
     unknowns->sizes.capacity = 0;
+    unknowns->took_odds = false;
     memset(unknowns->numbered, 0, sizeof unknowns->numbered);
     bc_rewriter_start(&unknowns->namer, pool, name_node, unknowns, 0);
 }

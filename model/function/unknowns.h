@@ -41,6 +41,7 @@ typedef struct bc_unknowns {
     bc_loop_shape *loops;
     bc_memo_table sizes; /* bc_size by its symbol's key, and later by its unknown's too */
     bc_rewriter namer;
+    bool took_odds;                  /* in place of some condition that has been named */
     uint64_t inputs[BC_INPUT_WORDS]; /* a Bloom filter of the loads and results that counts use */
     uint32_t numbered[BC_ORIGIN_OTHER + 1];
 } bc_unknowns;

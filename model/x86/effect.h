@@ -42,6 +42,7 @@ typedef enum bc_operation {
     BC_OP_DIVIDE,
     BC_OP_COMPARE,
     BC_OP_TEST,
+    BC_OP_TEST_BIT,
     BC_OP_SELECT,
     BC_OP_SET,
     BC_OP_EXCHANGE,

@@ -60,6 +60,7 @@ static bc_operation operation_of(const ZydisDecodedInstruction *instruction)
         [ZYDIS_MNEMONIC_IDIV] = BC_OP_DIVIDE,
         [ZYDIS_MNEMONIC_CMP] = BC_OP_COMPARE,
         [ZYDIS_MNEMONIC_TEST] = BC_OP_TEST,
+        [ZYDIS_MNEMONIC_BT] = BC_OP_TEST_BIT,
         [ZYDIS_MNEMONIC_XCHG] = BC_OP_EXCHANGE,
         [ZYDIS_MNEMONIC_PUSH] = BC_OP_PUSH,
         [ZYDIS_MNEMONIC_POP] = BC_OP_POP,

@@ -122,6 +122,7 @@ typedef struct bc_function_cost {
     uint32_t unknown;   /* instructions that the table lacks */
     uint32_t undecoded; /* bytes */
     bool assumed;       /* the cost depends on the options' `trips` */
+    bool exact; /* the frequencies rest on no assumed value, odds or version, and on no estimate */
 
     bc_block_cost *blocks; /* as in the record */
     bc_loop_cost *loops;   /* each before its inner loops */
