@@ -194,6 +194,23 @@ static const bc_formula *mean_step(bc_rewriter *rewriter, const bc_formula *node
     return bc_formula_ssa_value(rewriter->pool, (uint32_t)node->number, 0);
 }
 
+/* What changes in a step from one iteration to the next. */
+typedef struct step_survey {
+    const recurrence *of;
+    bool has_data, has_clamp, has_phi;
+} step_survey;
+
+static bool survey_step(void *context, const bc_formula *node)
+{
+    step_survey *found = context;
+    if (!(node->loops & found->of->phi->loops))
+        return false;
+    found->has_data |= node->kind == BC_SSA_VALUE && !is_phi(found->of, node);
+    found->has_clamp |= node->kind == BC_MINIMUM || node->kind == BC_MAXIMUM;
+    found->has_phi |= node->key == found->of->phi->key;
+    return true;
+}
+
 static bc_induction_variable solve(const recurrence *of)
 {
     bc_pool *pool = of->pool;
@@ -202,16 +219,20 @@ static bc_induction_variable solve(const recurrence *of)
     at = at ? at : unchanging(of);
     if (at || (bc_is_symbol(of->next) && !is_phi(of, of->next)))
         return (bc_induction_variable){.at = at, .exact = at != NULL};
-    if (!bc_is_symbol(of->next))
+    step_survey found = {.of = of};
+    bc_formula_visit(step, survey_step, &found);
+    if (!found.has_data && !bc_is_symbol(of->next))
         at = multiplying(of);
-    at = at ? at : following_others(of, step);
-    at = at ? at : following_twin(of);
-    if (!at && step->conditional)
+    if (!at && !found.has_data)
+        at = following_others(of, step);
+    if (!at && !found.has_data)
+        at = following_twin(of);
+    if (!at && found.has_phi && step->conditional)
         at = stepping(of, bc_rewrite_once(pool, step, without_zero_factor, NULL, of->phi->loops));
-    if (!at && step->conditional)
+    if (!at && found.has_phi && step->conditional)
         at = never_wrapping(of, step);
     bool clamped = !at;
-    for (int varying = 0; !at && varying < 2; varying++) {
+    for (int varying = 0; !at && found.has_clamp && varying < 2; varying++) {
         const bc_formula *full = bc_without_clamps(pool, step, of->depth, varying);
         at = bc_equals(full, 0) ? NULL : stepping(of, full);
     }
