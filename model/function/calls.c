@@ -1,8 +1,7 @@
 /* Lists a function's calls with their arguments, and its callees. */
 #include "analysis.h"
+#include "formula/sort.h"
 #include "record.h"
-
-#include <stdlib.h>
 
 /* The share of a block's runs in which its closing branch or jump leaves the function, or NULL. */
 static const bc_formula *tail_call_share(const bc_analysis *analysis, const bc_cfg_block *block,
@@ -57,8 +56,10 @@ static bool shares_cursor(const bc_analysis *analysis, const bc_use *use)
 {
     const bc_ssa *ssa = &analysis->ssa;
     for (uint32_t i = 0; i < ssa->cell_count; i++) {
+        if (!ssa->cells[i].stored)
+            continue;
         bool given = false;
-        for (unsigned j = 0; ssa->cells[i].stored && j < BC_ARGUMENTS; j++)
+        for (unsigned j = 0; j < BC_ARGUMENTS; j++)
             given |= use->values[j] == ssa->cells[i].root;
         uint32_t held = given ? bc_value_after(ssa, use->block, BC_FIRST_CELL + i) : BC_NONE;
         if (given && ssa->values[held].kind == BC_VALUE_LINEAR)
@@ -86,10 +87,18 @@ static const bc_formula *varying_argument(bc_analysis *analysis, const bc_use *u
     return analysis->varying[scans];
 }
 
+/* What a register last passed. Most keep their value from one call to the next. */
+typedef struct passed_value {
+    uint32_t value, loop;
+    const bc_formula *formula;
+} passed_value;
+
 static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint32_t loop,
-                                     const bc_formula *varying)
+                                     const bc_formula *varying, passed_value *last)
 {
     enum { LARGEST_ARGUMENT = 60 };
+    if (last->formula && last->value == value && last->loop == loop)
+        return last->formula;
     if (!is_plain(analysis, value)) {
         bool varies = loop != BC_NONE &&
                       analysis->cfg.blocks[analysis->ssa.values[value].block].loop != BC_NONE;
@@ -98,11 +107,14 @@ static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint
     const bc_formula *formula = bc_formula_of(&analysis->evolution, value, loop);
     if (formula->size > LARGEST_ARGUMENT)
         return NULL;
-    return bc_at_middle(&analysis->frequencies, loop,
-                        bc_name_unknowns(&analysis->unknowns, formula));
+    formula =
+        bc_at_middle(&analysis->frequencies, loop, bc_name_unknowns(&analysis->unknowns, formula));
+    *last = (passed_value){value, loop, formula};
+    return formula;
 }
 
-static bool describe_call(bc_analysis *analysis, const bc_use *use, bc_call *call)
+static bool describe_call(bc_analysis *analysis, const bc_use *use, passed_value last[BC_ARGUMENTS],
+                          bc_call *call)
 {
     const bc_cfg *cfg = &analysis->cfg;
     const bc_cfg_block *block = &cfg->blocks[use->block];
@@ -124,7 +136,7 @@ static bool describe_call(bc_analysis *analysis, const bc_use *use, bc_call *cal
     const bc_formula *varying = varying_argument(analysis, use);
     bool told = false;
     for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
-        call->arguments[i] = argument_of(analysis, use->values[i], block->loop, varying);
+        call->arguments[i] = argument_of(analysis, use->values[i], block->loop, varying, &last[i]);
         told |= call->arguments[i] == varying;
     }
     /* A scan whose arguments never change goes on by what the first points to. */
@@ -161,10 +173,11 @@ void bc_list_calls(bc_analysis *analysis, bc_function_cost *cost)
         return;
     analysis->varying[0] = analysis->varying[1] = NULL;
     bc_use *uses = bc_take(&analysis->context, calls->count, sizeof *uses);
-    qsort(memcpy(uses, calls->items, calls->count * sizeof *uses), calls->count, sizeof *uses,
-          by_instruction);
+    bc_sort(memcpy(uses, calls->items, calls->count * sizeof *uses), calls->count, sizeof *uses,
+            by_instruction);
     cost->calls = bc_take(&analysis->context, calls->count, sizeof *cost->calls);
+    passed_value last[BC_ARGUMENTS] = {{0}};
     for (uint32_t i = 0; i < calls->count; i++)
-        cost->call_count += describe_call(analysis, &uses[i], &cost->calls[cost->call_count]);
+        cost->call_count += describe_call(analysis, &uses[i], last, &cost->calls[cost->call_count]);
     list_callees(&analysis->context, cost);
 }

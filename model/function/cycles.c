@@ -108,15 +108,6 @@ static const bc_cfg_edge *likeliest_edge(const costing *pass, uint32_t loop,
     return best;
 }
 
-static void reverse(bc_instruction *first, bc_instruction *end)
-{
-    for (; first + 1 < end; first++, end--) {
-        bc_instruction kept = *first;
-        *first = end[-1];
-        end[-1] = kept;
-    }
-}
-
 /* A loop is costed as ending in a taken branch, but the block before a header may fall into it. */
 static void end_at_taken_branch(const path *path)
 {
@@ -128,9 +119,9 @@ static void end_at_taken_branch(const path *path)
         cut--;
     if (cut == first || cut == end)
         return;
-    reverse(first, cut);
-    reverse(cut, end);
-    reverse(first, end);
+    /* The path's room is for twice the instructions. */
+    memcpy(end, first, (size_t)(cut - first) * sizeof *first);
+    memmove(first, cut, path->instruction_count * sizeof *first);
 }
 
 static void trace_path(costing *pass, uint32_t index)
@@ -317,7 +308,7 @@ static void cost_loops(costing *pass)
 
     BC_NEW(context, pass->result->loops, cfg->loop_count);
     pass->path =
-        (path){.instructions = bc_take(context, cfg->instruction_count, sizeof(bc_instruction)),
+        (path){.instructions = bc_take(context, cfg->instruction_count, 2 * sizeof(bc_instruction)),
                .blocks = bc_take(context, cfg->block_count, sizeof(uint32_t)),
                .inner = bc_take(context, cfg->loop_count, sizeof(uint32_t)),
                .edges = bc_take(context, cfg->block_count, sizeof(uint32_t))};
@@ -348,6 +339,25 @@ static void finish_block(costing *pass, uint32_t index)
     }
 }
 
+static void cost_alone(const bc_context *context, const bc_cfg *cfg, bc_block_cycles *results)
+{
+    enum { BATCH = 32 };
+    const bc_options options = {.mode = BC_MODE_ONCE, .model = context->options.model};
+    for (uint32_t first = 0; first < cfg->block_count; first += BATCH) {
+        uint32_t count = cfg->block_count - first < BATCH ? cfg->block_count - first : BATCH;
+        bc_decoded_block blocks[BATCH];
+        bc_cost costs[BATCH];
+        for (uint32_t i = 0; i < count; i++)
+            blocks[i] = (bc_decoded_block){cfg->instructions + cfg->blocks[first + i].first,
+                                           cfg->blocks[first + i].count};
+        (void)bc_predict_decoded_batch(context->table, blocks, count, &options, costs, NULL);
+        for (uint32_t i = 0; i < count; i++) {
+            costs[i].mode = BC_MODE_ONCE; /* even if the block is empty */
+            results[first + i] = (bc_block_cycles){.alone = costs[i]};
+        }
+    }
+}
+
 void bc_cost_blocks(const bc_frequencies *frequencies, bc_cycles *cycles)
 {
     const bc_cfg *cfg = frequencies->unknowns->evolution->cfg;
@@ -356,10 +366,7 @@ void bc_cost_blocks(const bc_frequencies *frequencies, bc_cycles *cycles)
     BC_NEW(context, pass.claimed, cfg->block_count);
     BC_NEW(context, pass.loops, cfg->loop_count);
     cycles->blocks = bc_take(context, cfg->block_count, sizeof *cycles->blocks);
-    for (uint32_t i = 0; i < cfg->block_count; i++)
-        cycles->blocks[i] =
-            (bc_block_cycles){.alone = predict(context, cfg->instructions + cfg->blocks[i].first,
-                                               cfg->blocks[i].count, BC_MODE_ONCE)};
+    cost_alone(context, cfg, cycles->blocks);
     if (cfg->loop_count)
         cost_loops(&pass);
     for (uint32_t i = 0; i < cfg->block_count; i++)

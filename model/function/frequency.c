@@ -1,6 +1,7 @@
 /* Solves frequencies in one walk: each loop for a single iteration, which is then added up over the
  * loop's trips. */
 #include "frequency.h"
+#include "formula/evaluate.h"
 #include "policy.h"
 #include "threading.h"
 
@@ -19,9 +20,12 @@ static bc_context *context_of(const bc_frequencies *frequencies)
     return frequencies->unknowns->evolution->context;
 }
 
-static double value_of(const bc_frequencies *frequencies, const bc_formula *formula)
+static inline double value_of(const bc_frequencies *frequencies, const bc_formula *formula)
 {
-    return fmax(0, bc_formula_value(&context_of(frequencies)->binding, formula));
+    double value = bc_is_number(formula) && formula->number < BC_HIGHEST_VALUE
+                       ? formula->number
+                       : bc_formula_value(&context_of(frequencies)->binding, formula);
+    return value > 0 ? value : 0;
 }
 
 static bc_edge_frequency *frequency_of(const bc_frequencies *frequencies, const bc_cfg_edge *edge)
@@ -97,15 +101,21 @@ const bc_formula *bc_at_middle(const bc_frequencies *frequencies, uint32_t loop,
 }
 
 /* The mean of a formula over the iterations of `loop`. */
-static double mean_of(const bc_frequencies *frequencies, uint32_t loop, const bc_formula *formula)
+static double varying_mean(const bc_frequencies *frequencies, uint32_t loop,
+                           const bc_formula *formula)
 {
-    if (!formula->loops || loop == BC_NONE)
-        return value_of(frequencies, formula);
     const bc_loop_frequency *own = &frequencies->loops[loop];
     double iterations = value_of(frequencies, own->iterations);
     if (iterations == 0)
         return value_of(frequencies, bc_at_middle(frequencies, loop, formula));
     return value_of(frequencies, over_loops(frequencies, loop, own->passed, formula)) / iterations;
+}
+
+static inline double mean_of(const bc_frequencies *frequencies, uint32_t loop,
+                             const bc_formula *formula)
+{
+    return formula->loops && loop != BC_NONE ? varying_mean(frequencies, loop, formula)
+                                             : value_of(frequencies, formula);
 }
 
 uint64_t bc_branch_key(const bc_evolution *evolution, const bc_cfg_edge *edge, bool *holds)
@@ -386,6 +396,28 @@ static void discount_skipped(bc_frequencies *frequencies, const bc_cfg_edge *edg
     }
 }
 
+static void count_runs(bc_frequencies *frequencies, uint32_t index)
+{
+    const bc_cfg *cfg = cfg_of(frequencies);
+    const bc_cfg_block *block = &cfg->blocks[index];
+    bc_block_frequency *own = &frequencies->blocks[index];
+    uint32_t loop = block->loop;
+    if (bc_is_header(cfg, index)) {
+        enter_loop(frequencies, loop);
+        loop = cfg->loops[loop].parent;
+    } else if (index && cfg->blocks[block->dominator].loop == loop &&
+               !bc_is_header(cfg, block->dominator)) {
+        const bc_block_frequency *same = &frequencies->blocks[block->dominator];
+        if (same->local == own->local && same->passed == own->passed) {
+            *own = *same;
+            return;
+        }
+    }
+    own->mass = mean_of(frequencies, loop, own->local);
+    own->runs = bc_per_call(frequencies, index, &bc_one);
+    own->frequency = value_of(frequencies, own->runs);
+}
+
 void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
 {
     const bc_evolution *evolution = unknowns->evolution;
@@ -408,16 +440,8 @@ void bc_solve_frequencies(bc_unknowns *unknowns, bc_frequencies *frequencies)
         find_passed_limits(frequencies);
     for (uint32_t position = 0; position < cfg->order_count; position++) {
         uint32_t index = cfg->order[position];
-        uint32_t loop = cfg->blocks[index].loop;
-        bc_block_frequency *own = &frequencies->blocks[index];
-        own->local = arrivals[index] = gather(frequencies, arrivals, index);
-        if (bc_is_header(cfg, index)) {
-            enter_loop(frequencies, loop);
-            loop = cfg->loops[loop].parent;
-        }
-        own->mass = mean_of(frequencies, loop, own->local);
-        own->runs = bc_per_call(frequencies, index, &bc_one);
-        own->frequency = value_of(frequencies, own->runs);
+        frequencies->blocks[index].local = arrivals[index] = gather(frequencies, arrivals, index);
+        count_runs(frequencies, index);
         set_chances(frequencies, &cfg->blocks[index]);
         set_probabilities(frequencies, index);
         frequencies->approximate = frequencies->approximate || !is_exact(frequencies, index);

@@ -32,7 +32,7 @@ static bc_edge_estimate *estimate_of(const estimator *pass, const bc_cfg_edge *e
 
 static bool names_cold_code(const bc_cfg *cfg, uint32_t instruction)
 {
-    return strstr(bc_symbol_at(cfg, instruction), ".cold");
+    return cfg->references[instruction] && strstr(bc_symbol_at(cfg, instruction), ".cold");
 }
 
 static bool ends_badly(const bc_cfg *cfg, const bc_cfg_block *block)
@@ -61,20 +61,27 @@ static bool is_doomed(const estimator *pass, const bc_cfg_edge *edge)
     return ends_badly(pass->cfg, block);
 }
 
+/* The instruction that sets the flags which a block's branch tests, or NULL. */
+static const bc_instruction *test_in(const bc_cfg *cfg, const bc_cfg_block *block)
+{
+    for (uint32_t i = block->branch; i-- > block->first;)
+        if (bc_has(&cfg->instructions[i], BC_SETS_FLAGS))
+            return &cfg->instructions[i];
+    return NULL;
+}
+
 /* A compiler takes a square root itself, and calls the library only to have errno set. */
 static bool sets_errno(const bc_cfg *cfg, const bc_cfg_edge *edge)
 {
     const bc_cfg_block *from = &cfg->blocks[edge->from];
     if (edge->to == BC_NONE || from->branch == BC_NONE || cfg->blocks[edge->to].first_in->next_in)
         return false;
+    const bc_instruction *test = test_in(cfg, from);
     const bc_cfg_block *to = &cfg->blocks[edge->to];
-    bool calls = false;
-    for (uint32_t i = to->first; i < to->first + to->count && !calls; i++)
-        calls = cfg->instructions[i].flow != BC_FLOW_NEXT && cfg->references[i] &&
-                strncmp(cfg->references[i]->symbol, "sqrt", 4) == 0;
-    for (uint32_t i = from->branch; calls && i-- > from->first;)
-        if (bc_has(&cfg->instructions[i], BC_SETS_FLAGS))
-            return bc_has(&cfg->instructions[i], BC_VECTOR);
+    for (uint32_t i = to->first; test && bc_has(test, BC_VECTOR) && i < to->first + to->count; i++)
+        if (cfg->instructions[i].flow != BC_FLOW_NEXT &&
+            strncmp(bc_symbol_at(cfg, i), "sqrt", 4) == 0)
+            return true;
     return false;
 }
 
@@ -230,15 +237,17 @@ static void add_outlook(outlook *to, outlook more)
 static void add_own_work(const bc_cfg *cfg, const bc_cfg_block *block, outlook *own)
 {
     own->calls = own->calls == UINT16_MAX ? 0 : own->calls;
-    own->work += block->count;
+    unsigned calls = 0;
+    bool stores = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
         const bc_instruction *at = &cfg->instructions[i];
-        bool calls = bc_has(at, BC_CALL) || (at->flow == BC_FLOW_JUMP && cfg->references[i]);
-        own->calls += calls;
-        own->work += calls * WORK_OF_CALL;
-        own->acts |= calls || (bc_has(at, BC_STORE) && at->right != BC_OPERAND_IMMEDIATE &&
-                               !bc_has(at, BC_STACK));
+        calls += bc_has(at, BC_CALL) | ((at->flow == BC_FLOW_JUMP) & (cfg->references[i] != NULL));
+        stores |=
+            bc_has(at, BC_STORE) & (at->right != BC_OPERAND_IMMEDIATE) & !bc_has(at, BC_STACK);
     }
+    own->calls += calls;
+    own->work += block->count + calls * WORK_OF_CALL;
+    own->acts |= calls || stores;
 }
 
 static bool has_vectors(const bc_cfg *cfg, uint32_t begin, uint32_t end)
@@ -287,7 +296,8 @@ static void pass_mass(const estimator *pass, const bc_cfg_edge *edge, double mas
 {
     if (edge->to != BC_NONE && !edge->back)
         pass->result->blocks[edge->to].mass +=
-            mass * (estimate_of(pass, edge)->cold && warm ? BC_COLD_ODDS : 1 / fmax(1, warm));
+            mass * (estimate_of(pass, edge)->cold && warm ? BC_COLD_ODDS
+                                                          : 1.0 / (double)(warm ? warm : 1));
 }
 
 static void spread_mass(const estimator *pass, uint32_t index)
