@@ -1,10 +1,8 @@
 /* A remark's arguments, which read as a sentence when joined. */
 #include "message.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdio.h>
-#include <string.h>
 
 /* Writes backwards from `end`, and returns the start. printf would cost ten times as much. */
 static char *digits_before(char *end, uint64_t number)
@@ -38,37 +36,6 @@ void message_begin(struct message *message, const char *name, struct place place
 {
     message->remark = (struct remark){
         .name = name, .place = place, .arguments = message->arguments, .shown = SIZE_MAX};
-}
-
-static void add(struct message *message, const char *key, const char *value)
-{
-    assert(message->remark.count < MAX_ARGUMENTS - 1);
-    message->arguments[message->remark.count++] =
-        (struct remark_argument){key, {value, strlen(value)}};
-}
-
-void message_words(struct message *message, const char *words)
-{
-    if (*words)
-        add(message, "String", words);
-}
-
-void message_text(struct message *message, const char *words, const char *key, const char *text)
-{
-    message_words(message, words);
-    add(message, key, text);
-}
-
-void message_decimal(struct message *message, const char *words, const char *key, double number)
-{
-    char *text = message->numbers[message->remark.count];
-    message_text(message, words, key, format_decimal(text, number));
-}
-
-void message_integer(struct message *message, const char *words, const char *key, uint64_t number)
-{
-    char *text = message->numbers[message->remark.count];
-    message_text(message, words, key, format_integer(text, number));
 }
 
 void message_hide_rest(struct message *message)

@@ -13,11 +13,6 @@ static bool is_blank(char c)
     return c == ' ' || c == '\t' || c == '\r';
 }
 
-text_span text_drop(text_span text, size_t count)
-{
-    return (text_span){text.start + count, text.size - count};
-}
-
 text_lines text_lines_of(const char *data, size_t size)
 {
     text_span text = {data, size};
@@ -47,36 +42,15 @@ text_span text_trim(text_span text)
     return text;
 }
 
-bool text_starts(text_span text, const char *prefix)
-{
-    size_t i = 0;
-    while (prefix[i] && i < text.size && text.start[i] == prefix[i])
-        i++;
-    return !prefix[i];
-}
-
 bool text_ends(text_span text, const char *suffix)
 {
     size_t length = strlen(suffix);
     return text.size >= length && text_starts(text_drop(text, text.size - length), suffix);
 }
 
-bool text_equals(text_span text, const char *other)
-{
-    return text_starts(text, other) && text.size == strlen(other);
-}
-
 bool text_contains(text_span text, const char *part)
 {
     return memmem(text.start, text.size, part, strlen(part));
-}
-
-bool text_take(text_span *text, const char *prefix)
-{
-    if (!text_starts(*text, prefix))
-        return false;
-    *text = text_trim(text_drop(*text, strlen(prefix)));
-    return true;
 }
 
 text_span text_take_word(text_span *text)

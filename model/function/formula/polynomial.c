@@ -22,9 +22,9 @@ static int by_key(const void *left, const void *right)
     return first > second ? 1 : first < second ? -1 : 0;
 }
 
-const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *terms, size_t count)
+/* The terms are in order. */
+static const bc_formula *sum_of(bc_pool *pool, double constant, bc_term *terms, size_t count)
 {
-    bc_sort(terms, count, sizeof *terms, by_key);
     uint32_t kept = 0;
     for (size_t i = 0; i < count;) {
         bc_term term = terms[i++];
@@ -43,6 +43,12 @@ const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *term
     return bc_make_node(pool, BC_SUM, constant, false, terms, kept);
 }
 
+const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *terms, size_t count)
+{
+    bc_sort(terms, count, sizeof *terms, by_key);
+    return sum_of(pool, constant, terms, count);
+}
+
 /* Appends `scale` times the formula, whole if `whole`, and returns the new count. */
 static size_t append(bc_term *terms, size_t count, double *constant, double scale,
                      const bc_formula *formula, bool whole)
@@ -57,6 +63,19 @@ static size_t append(bc_term *terms, size_t count, double *constant, double scal
     return count;
 }
 
+__attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_formula *left,
+                                                       double scale, const bc_formula *right)
+{
+    bc_term terms[2 * MOST_TERMS];
+    double constant = 0;
+    size_t count = append(terms, 0, &constant, 1, left, left->count > MOST_TERMS);
+    size_t all = append(terms, count, &constant, scale, right, right->count > MOST_TERMS);
+    if (count && count < all)
+        bc_sort(terms, all, sizeof *terms, by_key);
+    return bc_mark_simplified(pool, sum_of(pool, constant, terms, all),
+                              left->simplified || right->simplified);
+}
+
 const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double scale,
                                  const bc_formula *right)
 {
@@ -66,12 +85,7 @@ const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double s
         return right;
     if (bc_is_number(left) && bc_is_number(right) && !left->simplified && !right->simplified)
         return bc_formula_constant(pool, left->number + scale * right->number);
-    bc_term terms[2 * MOST_TERMS];
-    double constant = 0;
-    size_t count = append(terms, 0, &constant, 1, left, left->count > MOST_TERMS);
-    count = append(terms, count, &constant, scale, right, right->count > MOST_TERMS);
-    return bc_mark_simplified(pool, bc_formula_total(pool, constant, terms, count),
-                              left->simplified || right->simplified);
+    return add(pool, left, scale, right);
 }
 
 const bc_formula *bc_formula_scale(bc_pool *pool, const bc_formula *formula, double scale)
@@ -185,6 +199,8 @@ static const bc_formula *multiply(bc_pool *pool, const bc_formula *left, const b
 const bc_formula *bc_formula_multiply(bc_pool *pool, const bc_formula *left,
                                       const bc_formula *right)
 {
+    if (left == &bc_one || right == &bc_one)
+        return left == &bc_one ? right : left;
     /* Nothing cancels across a condition. */
     size_t most_terms = left->conditional || right->conditional ? 0 : MOST_TERMS;
     return bc_mark_simplified(pool, multiply(pool, left, right, most_terms),

@@ -102,10 +102,8 @@ static const bc_formula *rebuild(bc_rewriter *rewriter, const bc_formula *node)
     return bc_formula_apply(pool, node->kind, left, right);
 }
 
-const bc_formula *bc_rewrite(bc_rewriter *rewriter, const bc_formula *formula)
+const bc_formula *bc_rewrite_node(bc_rewriter *rewriter, const bc_formula *formula)
 {
-    if (bc_is_number(formula) || (rewriter->loops && !(rewriter->loops & formula->loops)))
-        return formula;
     const bc_memo_entry *entry = bc_memo_find(&rewriter->done, formula->key);
     if (entry)
         return entry->pointer;

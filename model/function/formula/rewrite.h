@@ -20,10 +20,16 @@ struct bc_rewriter {
 
 void bc_rewriter_start(bc_rewriter *rewriter, bc_pool *pool, bc_rule *rule, void *context,
                        uint32_t loops);
-const bc_formula *bc_rewrite(bc_rewriter *rewriter, const bc_formula *formula);
+const bc_formula *bc_rewrite_node(bc_rewriter *rewriter, const bc_formula *formula);
 void bc_rewriter_end(bc_rewriter *rewriter);
 
-/* All three in one. */
+static inline const bc_formula *bc_rewrite(bc_rewriter *rewriter, const bc_formula *formula)
+{
+    bool stays = rewriter->loops ? !(rewriter->loops & formula->loops) : bc_is_number(formula);
+    return stays ? formula : bc_rewrite_node(rewriter, formula);
+}
+
+/* Starts a rewriter, rewrites and ends it. */
 const bc_formula *bc_rewrite_once(bc_pool *pool, const bc_formula *formula, bc_rule *rule,
                                   void *context, uint32_t loops);
 

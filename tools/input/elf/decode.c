@@ -20,73 +20,78 @@ static bool relocate(const elf_image *image, placed_instruction *instruction, ui
     return true;
 }
 
-/* `shape` need not have its registers, displacement or immediate. */
-static inline void place(const elf_image *image, const bc_instruction *shape, bc_fields fields,
-                         int32_t displacement, placed_instruction *instruction)
+/* `shape` need not have its registers, displacement or immediate. Any branch here would often be
+ * mispredicted. */
+static inline void place(const bc_instruction *shape, uint8_t displacement_offset, bool long_displacement,
+                         int32_t displacement, placed_instruction *restrict instruction)
 {
-    instruction->flow = shape->flow;
-    instruction->operation = shape->operation;
+    unsigned flow = shape->flow;
+    unsigned operation = shape->operation;
+    const unsigned direct = 1U << BC_FLOW_BRANCH | 1U << BC_FLOW_JUMP | 1U << BC_FLOW_CALL;
+    unsigned branches = direct >> flow & 1;
+    unsigned has_field = branches | (long_displacement & (operation != BC_OP_NOP));
+    unsigned relative = branches | bc_has(shape, BC_RELATIVE);
+    instruction->flow = (uint8_t)flow;
+    instruction->operation = (uint8_t)operation;
     instruction->avx512 = shape->avx512;
-    instruction->takes_address = shape->operation == BC_OP_ADDRESS;
-    bool branches = jumps_directly(instruction) | (shape->flow == BC_FLOW_CALL);
-    bool has_field = branches | ((fields.displacement_size == 4) & !is_nop(instruction));
-    bool relative = branches | bc_has(shape, BC_RELATIVE);
-    instruction->field = has_field ? fields.displacement_offset : 0;
-    instruction->absolute = has_field & !relative;
-    instruction->target = (relative ? instruction->address + instruction->length : 0) +
+    instruction->takes_address = operation == BC_OP_ADDRESS;
+    instruction->field = displacement_offset & -has_field;
+    instruction->absolute = has_field & ~relative;
+    instruction->target = ((instruction->address + instruction->length) & -(uint64_t)relative) +
                           (uint64_t)(int64_t)displacement;
-    if (!image->object || (instruction->field && relocate(image, instruction, instruction->field)))
-        return;
-    if (fields.immediate_size == 4 && shape->target != BC_OPERAND_MEMORY)
-        instruction->takes_address = relocate(image, instruction, fields.immediate_offset);
-}
-
-static uint8_t size_of(bc_constant_field field)
-{
-    return field.left ? sizeof(uint64_t) - field.left / CHAR_BIT : 0;
-}
-
-static bc_fields fields_of(const bc_layout *layout)
-{
-    return (bc_fields){layout->displacement.offset, size_of(layout->displacement),
-                       layout->immediate.offset, size_of(layout->immediate)};
 }
 
 static void decode_in_full(const elf_image *image, uint64_t size, placed_instruction *instruction)
 {
     bc_instruction whole;
     bc_fields fields;
-    if (bc_decode_one(image->decoder, instruction->bytes, size, &whole, &fields) == BC_OK) {
-        instruction->length = whole.length;
-        place(image, &whole, fields, whole.displacement, instruction);
-    } else {
+    if (bc_decode_one(image->decoder, instruction->bytes, size, &whole, &fields) != BC_OK) {
         instruction->length = 1;
         instruction->flow = BC_FLOW_TRAP;
         instruction->undecodable = true;
+        return;
     }
+    instruction->length = whole.length;
+    place(&whole, fields.displacement_offset, fields.displacement_size == 4, whole.displacement,
+          instruction);
+    if (!image->object || (instruction->field && relocate(image, instruction, instruction->field)))
+        return;
+    if (fields.immediate_size == 4 && whole.target != BC_OPERAND_MEMORY)
+        instruction->takes_address = relocate(image, instruction, fields.immediate_offset);
+}
+
+static bool has_four_bytes(bc_constant_field field)
+{
+    return field.left == 32;
 }
 
 size_t decode_some(const elf_image *image, uint64_t address, const uint8_t *bytes, uint64_t size,
-                   placed_instruction *instructions, size_t capacity)
+                   placed_instruction *restrict instructions, size_t capacity)
 {
     const bc_cache *cache = image->decoder;
+    const uint8_t *end = bytes + size;
+    const uint8_t *file_end = image->end;
+    bool object = image->object;
     placed_instruction *next = instructions;
-    for (uint64_t offset = 0; offset < size && next < instructions + capacity; next++) {
-        const uint8_t *code = bytes + offset;
-        *next =
-            (placed_instruction){.address = address + offset, .bytes = code, .jumps_to = BC_NONE};
-        uint32_t leaf = image->end - code >= BC_PADDING ? bc_find_leaf(cache, code) : 0;
+    for (const uint8_t *code = bytes; code < end && next < instructions + capacity; next++) {
+        *next = (placed_instruction){
+            .address = address + (uint64_t)(code - bytes), .bytes = code, .jumps_to = BC_NONE};
+        uint32_t leaf = file_end - code >= BC_PADDING ? bc_find_leaf(cache, code) : 0;
         size_t index = bc_choose_variant(cache, leaf);
-        if (!index || bc_leaf_length(leaf) > size - offset) {
-            decode_in_full(image, size - offset, next);
-            offset += next->length;
+        const bc_entry *entry = &cache->entries[index];
+        const bc_layout *layout = &entry->layout;
+        if (!index || bc_leaf_length(leaf) > end - code ||
+            (object && has_four_bytes(layout->immediate))) {
+            decode_in_full(image, (uint64_t)(end - code), next);
+            code += next->length;
             continue;
         }
-        const bc_entry *entry = &cache->entries[index];
-        offset += next->length = (uint8_t)bc_leaf_length(leaf);
-        place(image, &entry->instruction, fields_of(&entry->layout),
-              entry->instruction.displacement + bc_read_constant(code, &entry->layout.displacement),
-              next);
+        next->length = (uint8_t)bc_leaf_length(leaf);
+        place(&entry->instruction, layout->displacement.offset, has_four_bytes(layout->displacement),
+              entry->instruction.displacement + bc_read_constant(code, &layout->displacement), next);
+        if (object && next->field)
+            relocate(image, next, next->field);
+        code += bc_leaf_length(leaf);
     }
     return (size_t)(next - instructions);
 }

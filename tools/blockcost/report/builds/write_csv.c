@@ -3,6 +3,7 @@
 
 #include "blockcost/report/fields.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 /* A comma, and the number if there is one. */
@@ -13,17 +14,24 @@ static void write_number(FILE *out, bool present, int decimals, double number)
         fprintf(out, "%.*f", decimals, number);
 }
 
+static void write_count(FILE *out, bool present, uint64_t count)
+{
+    fputc(',', out);
+    if (present)
+        fprintf(out, "%" PRIu64, count);
+}
+
 static void write_row(FILE *out, const report *all, const report_row *row)
 {
     write_first_field(out, row->name);
     write_number(out, true, 2, row->cycles);
     fprintf(out, ",%s,%u", row->snippet ? "iteration" : "call", row->loops);
     write_number(out, row->loop_cycles > 0, 3, row->loop_cycles);
-    write_number(out, row->assumed, 0, row->trips);
+    write_count(out, row->assumed, row->trips);
     fprintf(out, ",%u,%u,%u,%s", row->instructions, row->unknown, row->callees, row->bottleneck);
     write_next_field(out, row->no_figure ? row->no_figure : row->cause);
     write_next_field(out, row->file);
-    write_number(out, row->line, 0, row->line);
+    write_count(out, row->line, row->line);
     write_next_field(out, row->symbol);
     write_next_field(out, bc_table_describe(row->table)->label);
 
@@ -33,7 +41,7 @@ static void write_row(FILE *out, const report *all, const report_row *row)
     write_number(out, true, 2, inclusive->cycles);
     write_next_field(out, formula.text);
     if (all->profiled)
-        write_number(out, row->activity != UNPROFILED, 0, (double)row->calls);
+        write_count(out, row->activity != UNPROFILED, row->calls);
     fputc('\n', out);
 }
 
