@@ -6,8 +6,13 @@
 
 static inline void store(bc_memo_table *table, bc_memo_entry entry)
 {
-    uint32_t place = bc_memo_place(table, entry.key);
-    table->count += !table->tags[place];
+    uint32_t place;
+    bc_memo_entry *old = bc_memo_search(table, entry.key, &place);
+    if (old) {
+        *old = entry;
+        return;
+    }
+    table->count++;
     table->entries[place] = entry;
     table->tags[place] = bc_memo_tag(entry.key);
 }
@@ -19,7 +24,7 @@ __attribute__((noinline)) static bool grow(bc_memo_table *table)
     uint32_t old_capacity = table->capacity;
     bc_memo_entry *old_entries = table->entries;
     const uint8_t *old_tags = table->tags;
-    uint32_t capacity = old_capacity * (old_capacity < LARGE ? 16 : 2);
+    uint32_t capacity = old_capacity * (old_capacity < LARGE ? 8 : 2);
     bc_memo_entry *entries = capacity ? malloc(capacity * (sizeof *entries + 1)) : NULL;
     if (!entries)
         return false;
@@ -27,8 +32,8 @@ __attribute__((noinline)) static bool grow(bc_memo_table *table)
     table->tags = memset(entries + capacity, 0, capacity);
     table->capacity = capacity;
     table->count = 0;
-    for (uint32_t i = 0; i < old_capacity; i++)
-        if (old_tags[i])
+    for (uint32_t first = 0; first < old_capacity; first += BC_MEMO_GROUP)
+        for (uint32_t i = first; i < first + BC_MEMO_GROUP && old_tags[i]; i++)
             store(table, old_entries[i]);
     if (old_capacity > BC_FIRST_ENTRIES)
         free(old_entries);
@@ -42,7 +47,7 @@ bool bc_memo_put(bc_memo_table *table, bc_memo_entry entry)
         table->tags = memset(table->first_tags, 0, sizeof table->first_tags);
         table->capacity = BC_FIRST_ENTRIES;
         table->count = 0;
-    } else if (table->count >= table->capacity / 8 * 5 && !grow(table)) {
+    } else if (table->count >= table->capacity / 4 * 3 && !grow(table)) {
         return false;
     }
     store(table, entry);

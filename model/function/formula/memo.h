@@ -2,11 +2,13 @@
 #ifndef BLOCKCOST_FUNCTION_FORMULA_MEMO_H
 #define BLOCKCOST_FUNCTION_FORMULA_MEMO_H
 
+#include <emmintrin.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BC_FIRST_ENTRIES = 64 };
+/* A group of entries is searched at once, since one by one would be mispredicted. */
+enum { BC_MEMO_GROUP = 16, BC_FIRST_ENTRIES = 4 * BC_MEMO_GROUP };
 
 typedef struct bc_memo_entry {
     uint64_t key; /* a hash */
@@ -33,23 +35,35 @@ static inline uint8_t bc_memo_tag(uint64_t key)
     return (uint8_t)(key >> 56) | 1;
 }
 
-/* The index of the key's entry, or of the free one that it would get. */
-static inline uint32_t bc_memo_place(const bc_memo_table *table, uint64_t key)
+/* A bit for each entry in the group from `first` that has the tag. */
+static inline unsigned bc_memo_match(const bc_memo_table *table, uint32_t first, uint8_t tag)
 {
-    for (uint32_t i = (uint32_t)key;; i++) {
-        i &= table->capacity - 1;
-        if (!table->tags[i] || (table->tags[i] == bc_memo_tag(key) && table->entries[i].key == key))
-            return i;
+    __m128i tags = _mm_loadu_si128((const __m128i *)(table->tags + first));
+    return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(tags, _mm_set1_epi8((char)tag)));
+}
+
+/* The key's entry; or NULL, with `*place` set to the free one that it would get. */
+static inline bc_memo_entry *bc_memo_search(const bc_memo_table *table, uint64_t key,
+                                            uint32_t *place)
+{
+    for (uint32_t first = (uint32_t)key * BC_MEMO_GROUP;; first += BC_MEMO_GROUP) {
+        first &= table->capacity - 1;
+        for (unsigned like = bc_memo_match(table, first, bc_memo_tag(key)); like; like &= like - 1)
+            if (table->entries[first + __builtin_ctz(like)].key == key)
+                return &table->entries[first + __builtin_ctz(like)];
+        unsigned unused = bc_memo_match(table, first, 0);
+        if (unused) {
+            *place = first + __builtin_ctz(unused);
+            return NULL;
+        }
     }
 }
 
 /* NULL if absent. */
 static inline bc_memo_entry *bc_memo_find(const bc_memo_table *table, uint64_t key)
 {
-    if (!table->capacity)
-        return NULL;
-    uint32_t place = bc_memo_place(table, key);
-    return table->tags[place] ? &table->entries[place] : NULL;
+    uint32_t place;
+    return table->capacity ? bc_memo_search(table, key, &place) : NULL;
 }
 
 /* Adds or replaces an entry. Returns false if there is no memory. */

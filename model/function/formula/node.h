@@ -92,7 +92,7 @@ static inline uint64_t bc_mix(uint64_t hash, uint64_t value)
 
 static inline bool bc_is_number(const bc_formula *formula)
 {
-    return formula->kind == BC_SUM && formula->count == 0;
+    return (formula->kind | formula->count) == BC_SUM;
 }
 
 static inline bool bc_equals(const bc_formula *formula, double number)
