@@ -29,7 +29,8 @@ typedef struct bc_program_function {
     size_t value_count;
     const uint8_t *packed;  /* its formulas; NULL if it cannot be decoded */
     uint32_t own;           /* the place there of a list of one: its own cost */
-    const bc_formula *body; /* that with its callees outside its component, while it is solved */
+    /* That with its callees outside its component, while it is solved; then what callers pay. */
+    const bc_formula *body;
     bc_call_site *sites;
     bc_callee_cost *callees;
     bc_inclusive_cost cost;

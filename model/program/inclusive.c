@@ -75,7 +75,7 @@ static const bc_formula *outside_callee(solver *state, bc_program_function *call
     if (callee && callee->packed) {
         call->kind = BC_CALLEE_FUNCTION;
         inherit_flags(&caller->cost, &callee->cost);
-        return callee->cost.formula;
+        return callee->body;
     }
     const routine *found = find_routine(state, caller->table, call->name);
     if (!found) {
@@ -214,6 +214,14 @@ static void solve_component(solver *state, bc_program_function *const *members, 
             begin(state, members[i]);
         solve_recursion(state, members[i]);
         inherit_flags(&members[i]->cost, &flags);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const bc_inclusive_cost *cost = &members[i]->cost;
+        if (count > 1)
+            begin(state, members[i]);
+        const bc_formula *seen =
+            bc_formula_for_callers(state->scratch, &state->binding, cost->formula, cost->recursive);
+        members[i]->body = seen == cost->formula ? seen : bc_formula_copy(state->program->pool, seen);
     }
 }
 
