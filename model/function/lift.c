@@ -239,6 +239,17 @@ static const bc_use *note_call(const lifter *lift)
     return call;
 }
 
+/* A callee may return a pair in rax and rdx. But GCC also counts a loop in rdx, across a call of a
+ * function that it has seen leave that alone. */
+static bool counts_in_rdx(const lifter *lift)
+{
+    const bc_value *values = lift->builder->ssa->values;
+    const bc_value *held = &values[read_register(lift, BC_RDX)];
+    if (held->kind != BC_VALUE_LINEAR || held->right != BC_NONE)
+        return false;
+    return values[held->left].kind == BC_VALUE_CARRIED && values[held->left].left == BC_RDX;
+}
+
 static void lift_call(lifter *lift)
 {
     bc_ssa_builder *builder = lift->builder;
@@ -248,6 +259,8 @@ static void lift_call(lifter *lift)
     for (unsigned i = 0; i < BC_ARGUMENTS && !builder->cfg->loop_count; i++)
         if (!builder->ssa->values[call->values[i]].from_arguments)
             builder->state[bc_argument_register(i)] = BC_FLAGS;
+    if (builder->in_loop && counts_in_rdx(lift))
+        lift->pending &= ~(1U << BC_RDX);
     write_operand(lift, BC_RAX, bc_add_named(builder, BC_VALUE_RESULT, call->values[0]));
     lift->stored = true;
 }
