@@ -44,19 +44,22 @@ static inline void message_words(struct message *message, const char *words)
 }
 
 /* Each of the next three adds `words`, which may be empty, then a value. */
-static inline void message_text(struct message *message, const char *words, const char *key, const char *text)
+static inline void message_text(struct message *message, const char *words, const char *key,
+                                const char *text)
 {
     message_words(message, words);
     message_add(message, key, text);
 }
 
-static inline void message_decimal(struct message *message, const char *words, const char *key, double number)
+static inline void message_decimal(struct message *message, const char *words, const char *key,
+                                   double number)
 {
     char *text = message->numbers[message->remark.count];
     message_text(message, words, key, format_decimal(text, number));
 }
 
-static inline void message_integer(struct message *message, const char *words, const char *key, uint64_t number)
+static inline void message_integer(struct message *message, const char *words, const char *key,
+                                   uint64_t number)
 {
     char *text = message->numbers[message->remark.count];
     message_text(message, words, key, format_integer(text, number));

@@ -27,8 +27,8 @@ typedef struct bc_program_function {
     uint32_t site_count;
     const bc_named_value *values;
     size_t value_count;
-    const uint8_t *packed;  /* its formulas; NULL if it cannot be decoded */
-    uint32_t own;           /* the place there of a list of one: its own cost */
+    const uint8_t *packed; /* its formulas; NULL if it cannot be decoded */
+    uint32_t own;          /* the place there of a list of one: its own cost */
     /* That with its callees outside its component, while it is solved; then what callers pay. */
     const bc_formula *body;
     bc_call_site *sites;

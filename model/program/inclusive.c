@@ -57,7 +57,7 @@ static const routine *find_routine(solver *state, const bc_table *table, const c
         *kept = (routine){bc_routine_cycles(pool, &found),
                           {.partial = found.routine->traits & BC_ROUTINE_FLOOR,
                            .borrowed_from = found.borrowed_from}};
-    pool->exhausted |= !bc_memo_put(&state->routines, (bc_memo_entry){key, .pointer = kept});
+    pool->exhausted |= !bc_memo_add(&state->routines, (bc_memo_entry){key, .pointer = kept});
     return kept;
 }
 
@@ -221,7 +221,8 @@ static void solve_component(solver *state, bc_program_function *const *members, 
             begin(state, members[i]);
         const bc_formula *seen =
             bc_formula_for_callers(state->scratch, &state->binding, cost->formula, cost->recursive);
-        members[i]->body = seen == cost->formula ? seen : bc_formula_copy(state->program->pool, seen);
+        members[i]->body =
+            seen == cost->formula ? seen : bc_formula_copy(state->program->pool, seen);
     }
 }
 

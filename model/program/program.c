@@ -50,7 +50,7 @@ static const char *keep_text(bc_program *program, const char *text)
     uint64_t key = bc_hash_bytes(text, length);
     const bc_memo_entry *kept = bc_memo_find(&program->names, key);
     const char *copy = kept ? kept->pointer : keep_bytes(program, text, length + 1);
-    if (!kept && copy && !bc_memo_put(&program->names, (bc_memo_entry){key, .pointer = copy}))
+    if (!kept && copy && !bc_memo_add(&program->names, (bc_memo_entry){key, .pointer = copy}))
         program->status = BC_ERROR_MEMORY;
     return copy ? copy : "";
 }

@@ -60,7 +60,7 @@ static inline double remembered(bc_binding *binding, const bc_formula *formula, 
     if (entry)
         return entry->number;
     double number = answer(binding, formula);
-    bc_memo_put(table, (bc_memo_entry){.key = key, .number = number});
+    bc_memo_add(table, (bc_memo_entry){.key = key, .number = number});
     return number;
 }
 

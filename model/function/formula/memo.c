@@ -4,23 +4,17 @@
 #include <stdlib.h>
 #include <string.h>
 
-static inline void store(bc_memo_table *table, bc_memo_entry entry)
-{
-    uint32_t place;
-    bc_memo_entry *old = bc_memo_search(table, entry.key, &place);
-    if (old) {
-        *old = entry;
-        return;
-    }
-    table->count++;
-    table->entries[place] = entry;
-    table->tags[place] = bc_memo_tag(entry.key);
-}
-
 /* Small tables grow fast, so that their entries are seldom moved. */
-__attribute__((noinline)) static bool grow(bc_memo_table *table)
+bool bc_memo_grow(bc_memo_table *table)
 {
     enum { LARGE = 16384 };
+    if (table->capacity == 0) {
+        table->entries = table->first;
+        table->tags = memset(table->first_tags, 0, sizeof table->first_tags);
+        table->capacity = BC_FIRST_ENTRIES;
+        table->count = 0;
+        return true;
+    }
     uint32_t old_capacity = table->capacity;
     bc_memo_entry *old_entries = table->entries;
     const uint8_t *old_tags = table->tags;
@@ -34,7 +28,7 @@ __attribute__((noinline)) static bool grow(bc_memo_table *table)
     table->count = 0;
     for (uint32_t first = 0; first < old_capacity; first += BC_MEMO_GROUP)
         for (uint32_t i = first; i < first + BC_MEMO_GROUP && old_tags[i]; i++)
-            store(table, old_entries[i]);
+            bc_memo_add(table, old_entries[i]);
     if (old_capacity > BC_FIRST_ENTRIES)
         free(old_entries);
     return true;
@@ -42,16 +36,10 @@ __attribute__((noinline)) static bool grow(bc_memo_table *table)
 
 bool bc_memo_put(bc_memo_table *table, bc_memo_entry entry)
 {
-    if (table->capacity == 0) {
-        table->entries = table->first;
-        table->tags = memset(table->first_tags, 0, sizeof table->first_tags);
-        table->capacity = BC_FIRST_ENTRIES;
-        table->count = 0;
-    } else if (table->count >= table->capacity / 4 * 3 && !grow(table)) {
-        return false;
-    }
-    store(table, entry);
-    return true;
+    bc_memo_entry *old = bc_memo_find(table, entry.key);
+    if (old)
+        *old = entry;
+    return old || bc_memo_add(table, entry);
 }
 
 void bc_memo_free(bc_memo_table *table)

@@ -42,32 +42,44 @@ static inline unsigned bc_memo_match(const bc_memo_table *table, uint32_t first,
     return (unsigned)_mm_movemask_epi8(_mm_cmpeq_epi8(tags, _mm_set1_epi8((char)tag)));
 }
 
-/* The key's entry; or NULL, with `*place` set to the free one that it would get. */
-static inline bc_memo_entry *bc_memo_search(const bc_memo_table *table, uint64_t key,
-                                            uint32_t *place)
+/* NULL if absent. */
+static inline bc_memo_entry *bc_memo_find(const bc_memo_table *table, uint64_t key)
 {
+    if (!table->capacity)
+        return NULL;
     for (uint32_t first = (uint32_t)key * BC_MEMO_GROUP;; first += BC_MEMO_GROUP) {
         first &= table->capacity - 1;
         for (unsigned like = bc_memo_match(table, first, bc_memo_tag(key)); like; like &= like - 1)
             if (table->entries[first + __builtin_ctz(like)].key == key)
                 return &table->entries[first + __builtin_ctz(like)];
-        unsigned unused = bc_memo_match(table, first, 0);
-        if (unused) {
-            *place = first + __builtin_ctz(unused);
+        if (bc_memo_match(table, first, 0))
             return NULL;
-        }
     }
-}
-
-/* NULL if absent. */
-static inline bc_memo_entry *bc_memo_find(const bc_memo_table *table, uint64_t key)
-{
-    uint32_t place;
-    return table->capacity ? bc_memo_search(table, key, &place) : NULL;
 }
 
 /* Adds or replaces an entry. Returns false if there is no memory. */
 bool bc_memo_put(bc_memo_table *table, bc_memo_entry entry);
+/* Makes room for one more entry. */
+bool bc_memo_grow(bc_memo_table *table);
+
+/* As bc_memo_put, but an earlier entry for the key stays the one that is found. */
+static inline bool bc_memo_add(bc_memo_table *table, bc_memo_entry entry)
+{
+    if ((!table->capacity || table->count >= table->capacity / 4 * 3) && !bc_memo_grow(table))
+        return false;
+    for (uint32_t first = (uint32_t)entry.key * BC_MEMO_GROUP;; first += BC_MEMO_GROUP) {
+        first &= table->capacity - 1;
+        unsigned unused = bc_memo_match(table, first, 0);
+        if (!unused)
+            continue;
+        uint32_t place = first + __builtin_ctz(unused);
+        table->count++;
+        table->entries[place] = entry;
+        table->tags[place] = bc_memo_tag(entry.key);
+        return true;
+    }
+}
+
 void bc_memo_free(bc_memo_table *table);
 
 #endif

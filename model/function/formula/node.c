@@ -59,34 +59,24 @@ static uint64_t mix_number(uint64_t hash, double number)
 /* A product of bounds, in which 0 outweighs infinity. */
 static double times(double left, double right)
 {
-    return left == 0 || right == 0 ? 0 : left * right;
-}
-
-static void bound_sum(bc_formula *node)
-{
-    double low = node->number;
-    double high = node->number;
-    for (const bc_term *term = node->terms; term < node->terms + node->count; term++) {
-        double one = term->scale * term->node->low;
-        double other = term->scale * term->node->high;
-        low += one < other ? one : other;
-        high += one > other ? one : other;
-    }
-    node->low = low;
-    node->high = high;
+    double product = left * right;
+    return isnan(product) ? 0 : product;
 }
 
 static void bound_product(bc_formula *node)
 {
     unsigned degree = 0;
-    node->low = node->high = 1;
+    double low = 1;
+    double high = 1;
     for (uint32_t i = 0; i < node->count; i++) {
         const bc_formula *factor = bc_operand(node, i);
-        bool positive = node->low >= 0 && factor->low >= 0;
-        node->low = positive ? times(node->low, factor->low) : -INFINITY;
-        node->high = positive ? times(node->high, factor->high) : INFINITY;
+        bool positive = low >= 0 && factor->low >= 0;
+        low = positive ? times(low, factor->low) : -INFINITY;
+        high = positive ? times(high, factor->high) : INFINITY;
         degree += factor->degree;
     }
+    node->low = low;
+    node->high = high;
     node->degree = degree < UINT8_MAX ? (uint8_t)degree : UINT8_MAX;
 }
 
@@ -123,16 +113,11 @@ static void bound_operator(bc_formula *node)
     node->degree = 0;
 }
 
-static bool is_plain(bc_node_kind kind, const bc_term *terms, uint32_t count)
-{
-    for (uint32_t i = 0; i < count; i++)
-        if (!terms[i].node->plain || terms[i].node->kind <= kind)
-            return false;
-    return true;
-}
-
-static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
-                                   const bc_term *terms, uint32_t count)
+/* Inlined for each kind, so that sums do only their own work. */
+__attribute__((always_inline)) static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind,
+                                                                  double number, bool negated,
+                                                                  const bc_term *terms,
+                                                                  uint32_t count)
 {
     bc_formula *node = bc_pool_take(pool, sizeof *node + count * sizeof *terms);
     if (!node)
@@ -142,9 +127,12 @@ static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double numb
     unsigned degree = 0;
     unsigned height = 0;
     size_t size = 1;
+    bool plain = kind <= BC_UNKNOWN_VALUE;
+    double low = kind == BC_SUM ? number : -INFINITY;
+    double high = kind == BC_SUM ? number : INFINITY;
     for (size_t i = 0; i < count; i++) {
         const bc_formula *operand = terms[i].node;
-        double scale = terms[i].scale;
+        double scale = kind == BC_SUM ? terms[i].scale : 1;
         node->terms[i].scale = scale;
         node->terms[i].node = operand;
         key = (key << 1 | key >> 63) + mix_number(operand->key, scale);
@@ -152,10 +140,17 @@ static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double numb
         degree = operand->degree > degree ? operand->degree : degree;
         height = operand->height > height ? operand->height : height;
         size += operand->size;
+        plain &= operand->plain & (operand->kind > kind);
+        if (kind == BC_SUM) {
+            double one = scale * operand->low;
+            double other = scale * operand->high;
+            low += one < other ? one : other;
+            high += one > other ? one : other;
+        }
     }
     node->key = key + negated;
-    node->low = -INFINITY;
-    node->high = INFINITY;
+    node->low = low;
+    node->high = high;
     node->number = number;
     node->count = count;
     node->size = size < UINT16_MAX ? (uint16_t)size : UINT16_MAX;
@@ -164,21 +159,34 @@ static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double numb
     node->traits = traits;
     node->kind = kind;
     node->negated = negated;
-    node->plain = kind <= BC_UNKNOWN_VALUE && is_plain(kind, terms, count);
+    node->plain = plain;
     return node;
+}
+
+const bc_formula *bc_make_sum(bc_pool *pool, double constant, const bc_term *terms, uint32_t count)
+{
+    const bc_formula *node = new_node(pool, BC_SUM, constant, false, terms, count);
+    return node ? node : &bc_zero;
+}
+
+const bc_formula *bc_make_product(bc_pool *pool, const bc_term *factors, uint32_t count)
+{
+    bc_formula *node = new_node(pool, BC_PRODUCT, 0, false, factors, count);
+    if (node)
+        bound_product(node);
+    return node ? node : &bc_zero;
 }
 
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count)
 {
+    if (kind <= BC_UNKNOWN_VALUE)
+        return kind == BC_SUM ? bc_make_sum(pool, number, terms, count)
+                              : bc_make_product(pool, terms, count);
     bc_formula *node = new_node(pool, kind, number, negated, terms, count);
     if (!node)
         return &bc_zero;
-    if (kind == BC_SUM) {
-        bound_sum(node);
-    } else if (kind == BC_PRODUCT) {
-        bound_product(node);
-    } else if (bc_is_condition(node)) {
+    if (bc_is_condition(node)) {
         node->low = node->degree = 0;
         node->high = 1;
         node->conditional = true;

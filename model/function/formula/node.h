@@ -146,9 +146,11 @@ static inline void *bc_pool_take(bc_pool *pool, size_t size)
  * other values. */
 bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value *values,
                             size_t value_count);
-/* A node as given, with no folding. */
+/* These three make a node as given, with no folding. */
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count);
+const bc_formula *bc_make_sum(bc_pool *pool, double constant, const bc_term *terms, uint32_t count);
+const bc_formula *bc_make_product(bc_pool *pool, const bc_term *factors, uint32_t count);
 const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth);
 /* `depth` is that of the innermost loop in which it changes. */
 const bc_formula *bc_formula_ssa_value(bc_pool *pool, uint32_t value, unsigned depth);

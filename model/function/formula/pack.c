@@ -148,7 +148,7 @@ static uint32_t pack(bc_packer *packer, const bc_formula *formula)
         return entry ? (uint32_t)entry->index : 0;
     uint32_t place = formula->kind == BC_UNKNOWN_VALUE ? pack_unknown(packer, formula)
                                                        : pack_node(packer, formula);
-    if (!bc_memo_put(&packer->places, (bc_memo_entry){.key = key, .index = place}))
+    if (!bc_memo_add(&packer->places, (bc_memo_entry){.key = key, .index = place}))
         packer->pool->exhausted = true;
     return place;
 }
@@ -234,7 +234,7 @@ static const bc_formula *unpack(bc_unpacker *unpacker, uint32_t place)
     const bc_formula *node = (head & KIND) == BC_UNKNOWN_VALUE ? unpack_unknown(unpacker, place)
                                                                : unpack_node(unpacker, place);
     node = bc_mark_simplified(unpacker->pool, node, head & SIMPLIFIED);
-    if (!bc_memo_put(&unpacker->nodes, (bc_memo_entry){.key = key, .pointer = node}))
+    if (!bc_memo_add(&unpacker->nodes, (bc_memo_entry){.key = key, .pointer = node}))
         unpacker->pool->exhausted = true;
     return node;
 }

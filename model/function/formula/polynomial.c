@@ -40,7 +40,7 @@ static const bc_formula *sum_of(bc_pool *pool, double constant, bc_term *terms, 
         return bc_formula_constant(pool, constant);
     if (kept == 1 && constant == 0 && terms[0].scale == 1)
         return terms[0].node;
-    return bc_make_node(pool, BC_SUM, constant, false, terms, kept);
+    return bc_make_sum(pool, constant, terms, kept);
 }
 
 const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *terms, size_t count)
@@ -141,7 +141,7 @@ static const bc_formula *product_of(bc_pool *pool, bc_term *factors, uint32_t co
     if (count < 2)
         return count ? factors[0].node : &bc_one;
     bc_sort(factors, count, sizeof *factors, by_key);
-    return bc_make_node(pool, BC_PRODUCT, 0, false, factors, count);
+    return bc_make_product(pool, factors, count);
 }
 
 static const bc_formula *product(bc_pool *pool, const bc_formula *left, const bc_formula *right)

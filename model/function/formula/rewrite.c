@@ -144,7 +144,7 @@ static void visit_new(bc_memo_table *seen, const bc_formula *formula,
                       bool (*visit)(void *, const bc_formula *), void *context)
 {
     if (bc_is_number(formula) || bc_memo_find(seen, formula->key) ||
-        !bc_memo_put(seen, (bc_memo_entry){.key = formula->key}) || !visit(context, formula))
+        !bc_memo_add(seen, (bc_memo_entry){.key = formula->key}) || !visit(context, formula))
         return;
     for (uint32_t i = 0; i < formula->count; i++)
         visit_new(seen, bc_operand(formula, i), visit, context);

@@ -5,17 +5,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* As qsort, but inlined with its comparison where the list is short or already in order. */
+/* As qsort, but inlined with its comparison where the list is short or nearly in order. */
 __attribute__((always_inline)) static inline void
 bc_sort(void *items, size_t count, size_t size, int (*compare)(const void *, const void *))
 {
-    enum { LONGEST_INSERTION = 24, LARGEST_ITEM = 80 };
+    enum { MOST_MOVES = 2048, LARGEST_ITEM = 80 };
     char *first = items;
+    size_t moves = 0;
     for (size_t i = 1; i < count; i++) {
         char *place = first + i * size;
         if (compare(place - size, place) <= 0)
             continue;
-        if (i > LONGEST_INSERTION || size > LARGEST_ITEM) {
+        if (moves > MOST_MOVES || size > LARGEST_ITEM) {
             qsort(items, count, size, compare);
             return;
         }
@@ -24,6 +25,7 @@ bc_sort(void *items, size_t count, size_t size, int (*compare)(const void *, con
         do {
             memcpy(place, place - size, size);
             place -= size;
+            moves++;
         } while (place > first && compare(place - size, item) > 0);
         memcpy(place, item, size);
     }

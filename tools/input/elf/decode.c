@@ -22,8 +22,9 @@ static bool relocate(const elf_image *image, placed_instruction *instruction, ui
 
 /* `shape` need not have its registers, displacement or immediate. Any branch here would often be
  * mispredicted. */
-static inline void place(const bc_instruction *shape, uint8_t displacement_offset, bool long_displacement,
-                         int32_t displacement, placed_instruction *restrict instruction)
+static inline void place(const bc_instruction *shape, uint8_t displacement_offset,
+                         bool long_displacement, int32_t displacement,
+                         placed_instruction *restrict instruction)
 {
     unsigned flow = shape->flow;
     unsigned operation = shape->operation;
@@ -87,8 +88,9 @@ size_t decode_some(const elf_image *image, uint64_t address, const uint8_t *byte
             continue;
         }
         next->length = (uint8_t)bc_leaf_length(leaf);
-        place(&entry->instruction, layout->displacement.offset, has_four_bytes(layout->displacement),
-              entry->instruction.displacement + bc_read_constant(code, &layout->displacement), next);
+        place(
+            &entry->instruction, layout->displacement.offset, has_four_bytes(layout->displacement),
+            entry->instruction.displacement + bc_read_constant(code, &layout->displacement), next);
         if (object && next->field)
             relocate(image, next, next->field);
         code += bc_leaf_length(leaf);

@@ -41,6 +41,26 @@ static placed_instruction *follow_jump(const function_lifter *lifter, placed_ins
     return target;
 }
 
+/* A program calls the same few stubs again and again. */
+static void resolve(function_lifter *lifter, placed_instruction *instruction)
+{
+    if (instruction->flow != BC_FLOW_CALL || lifter->image->object) {
+        resolve_target(lifter->image, instruction);
+        return;
+    }
+    known_callee *known = &lifter->callees[instruction->target / LEAST_ALIGNMENT % KNOWN_CALLEES];
+    if (!known->address || known->address != instruction->target) {
+        uint64_t address = instruction->target;
+        resolve_target(lifter->image, instruction);
+        *known = (known_callee){address, instruction->target, instruction->name, instruction->slot,
+                                instruction->name && never_returns(lifter->image, instruction)};
+    }
+    instruction->target = known->target;
+    instruction->name = known->name;
+    instruction->slot = known->slot;
+    instruction->final = known->final;
+}
+
 static void mark_targets(function_lifter *lifter)
 {
     for (size_t i = 0; i < lifter->notable_count; i++) {
@@ -48,7 +68,7 @@ static void mark_targets(function_lifter *lifter)
         if (target)
             target->leader = true;
         else
-            resolve_target(lifter->image, lifter_notable(lifter, i));
+            resolve(lifter, lifter_notable(lifter, i));
     }
     for (size_t i = 0; i < lifter->table_edge_count; i++) {
         placed_instruction *target = &lifter->instructions[lifter->table_edges[i].to];
@@ -85,8 +105,9 @@ static void mark_block_ends(function_lifter *lifter)
          * pad. Asking about fewer callees saves decoding them. */
         if (last->flow != BC_FLOW_CALL && last->flow != BC_FLOW_INDIRECT_CALL)
             next->leader = true;
-        else if (next->leader || last->name)
-            next->leader |= last->final = never_returns(lifter->image, last);
+        else if (last->name ? lifter->image->object || last->flow != BC_FLOW_CALL : next->leader)
+            last->final = never_returns(lifter->image, last);
+        next->leader |= last->final;
     }
 }
 

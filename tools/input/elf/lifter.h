@@ -19,6 +19,15 @@ typedef struct table_edge {
     bool repeated;  /* an earlier entry has the same target */
 } table_edge;
 
+/* What a direct call of an address in a linked file leads to, as in a placed_instruction. */
+typedef struct known_callee {
+    uint64_t address, target;
+    const char *name;
+    bool slot, final;
+} known_callee;
+
+enum { KNOWN_CALLEES = 251 };
+
 /* Start with the image and all zeros. It may be used for one function after another. */
 typedef struct function_lifter {
     const elf_image *image;
@@ -33,6 +42,7 @@ typedef struct function_lifter {
     const char *unit; /* the function's own, or that of a local symbol that it uses; or NULL */
     bool ifunc;
     const elf_source_file *last_file; /* of the record so far */
+    known_callee callees[KNOWN_CALLEES];
     bc_record record;
 } function_lifter;
 

@@ -27,8 +27,9 @@ static bool named_as_final(const char *name)
         " __chk_fail __fortify_fail _Unwind_Resume __cxa_throw __cxa_rethrow __cxa_bad_cast"
         " __cxa_bad_typeid __cxa_call_unexpected __cxa_throw_bad_array_new_length"
         " __clang_call_terminate _ZSt9terminatev ";
+    enum { LONGEST_NAME = 40 };
     size_t length = strlen(name);
-    for (const char *at = names; length && (at = strstr(at + 1, name));)
+    for (const char *at = names; length && length < LONGEST_NAME && (at = strstr(at + 1, name));)
         if (at[-1] == ' ' && at[length] == ' ')
             return true;
     return is_runtime_failure(name);
