@@ -4,8 +4,9 @@
 
 enum {
     MOST_FIELDS = 32,
-    LARGEST_CELL = 8,    /* bytes */
-    ESCAPING_BYTES = 64, /* that a callee may write, from a stack address that it is given */
+    FEWEST_MASK_BITS = 24, /* a wide constant with so many set is a mask */
+    LARGEST_CELL = 8,      /* bytes */
+    ESCAPING_BYTES = 64,   /* that a callee may write, from a stack address that it is given */
 };
 
 static inline bc_cell cell_at(const bc_ssa_builder *builder, uint32_t address, unsigned size)
@@ -120,7 +121,8 @@ void bc_store(bc_ssa_builder *builder, uint32_t address, unsigned size, uint32_t
     const bc_value *stored = &builder->ssa->values[value];
     if (stored->kind == BC_VALUE_CONSTANT)
         builder->constants |= (bc_cell_set)1 << (variable - BC_FIRST_CELL);
-    if (stored->kind == BC_VALUE_CONSTANT && stored->constant != (int32_t)stored->constant) {
+    if (stored->kind == BC_VALUE_CONSTANT && stored->constant != (int32_t)stored->constant &&
+        __builtin_popcountll((uint64_t)stored->constant) < FEWEST_MASK_BITS) {
         size = sizeof(int32_t);
         value = bc_add_constant(builder, (int32_t)stored->constant, size);
     }

@@ -2,6 +2,7 @@
 #include "cfg.h"
 #include "formula/sort.h"
 #include "record.h"
+#include "threading.h"
 
 /* How many of the items, which begin with their offsets, lie before `offset`. */
 static uint32_t count_before(const void *items, uint32_t count, size_t size, uint32_t offset)
@@ -236,4 +237,5 @@ void bc_build_cfg(bc_context *context, bc_cfg *cfg)
     }
     bc_merge_dispatches(context, cfg);
     bc_find_loops(context, cfg);
+    bc_merge_threaded_loops(context, cfg);
 }

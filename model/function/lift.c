@@ -277,6 +277,13 @@ static void lift_effect(lifter *lift)
     case BC_OP_TEST:
         set_flags(lift, BC_OP_TEST, lift_binary(lift, BC_OP_AND), BC_NONE);
         return;
+    case BC_OP_TEST_BIT: /* carries if 0 is below the bit */
+        if (at->right != BC_OPERAND_IMMEDIATE)
+            return;
+        value = bc_add_constant(lift->builder, (int64_t)(UINT64_C(1) << (at->immediate & 63)), 8);
+        value = add_node(lift, BC_VALUE_OPERATION, BC_OP_AND, read_left(lift), value);
+        set_flags(lift, BC_OP_COMPARE, bc_add_constant(lift->builder, 0, at->size), value);
+        return;
     case BC_OP_EXCHANGE:
         value = read_left(lift);
         write_operand(lift, at->left, read_right(lift));

@@ -313,6 +313,8 @@ void bc_summarise(bc_analysis *analysis, bc_function_cost *cost)
     cost->formula = bc_formula_total(context->pool, constant, terms, kept);
     for (uint32_t i = 0; i < analysis->ssa.repeats.count && !cost->assumed; i++)
         cost->assumed = bc_formula_is_assumed(&context->binding, cost->formula);
+    cost->exact = !analysis->frequencies.approximate &&
+                  !bc_formula_is_assumed(&context->binding, cost->formula);
     cost->instructions = analysis->cfg.instruction_count;
     cost->tested_arguments = analysis->frequencies.tested_arguments;
     for (uint32_t i = 0; i < cost->block_count; i++) {

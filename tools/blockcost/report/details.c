@@ -79,6 +79,7 @@ void add_details(json_t *object, const costed_function *function,
         json_array_append_new(loops, loop_as_json(function, options, &cost->loops[i], brief));
     for (uint32_t i = 0; i < cost->block_count; i++)
         json_array_append_new(blocks, block_as_json(&function->record, i, &cost->blocks[i]));
+    json_object_set_new(object, "exact", json_boolean(cost->exact));
     json_object_set_new(object, "own_formula",
                         formula_as_json(function, options, cost->formula, brief));
     json_object_set_new(object, "mispredict_cycles", json_amount(cost->mispredict_cycles));
