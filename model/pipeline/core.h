@@ -27,6 +27,7 @@ struct bc_pipeline {
     bool always_decodes;                         /* nothing is in the micro-op cache */
     int32_t bypass_time[BC_DOMAINS][BC_DOMAINS]; /* to one from another */
     int32_t chase_time, window_time, release_time, rsp_update_time;
+    uint64_t line_share; /* of a cycle's dispatch */
     bc_memory_shares forward_shares;
     uint32_t fill_share;
     int32_t write_back_time;

@@ -36,8 +36,7 @@ void bc_start_decoding(bc_front_end *front, const bc_parameters *core, const bc_
     if (!front->decoding)
         front->fetch = bc_round_up(front->fetch) + bc_ticks(core->decode_switch);
     front->wait = BC_WAIT_DECODERS;
-    bc_time arrival =
-        front->predict + bc_translation_time(misses, found) + misses->latency[found.line];
+    bc_time arrival = front->predict + bc_code_delay(misses, found);
     if (arrival > front->fetch) {
         front->fetch = arrival;
         front->wait = BC_WAIT_CODE_MISS;

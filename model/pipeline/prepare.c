@@ -198,6 +198,8 @@ static void fuse(const bc_pipeline *pipeline, const bc_instruction *pair, bc_pre
     float micro_ops = fmaxf(micro_ops_of(&pair[0]) - 1, 0) + micro_ops_of(&pair[1]);
     set_micro_ops(pipeline, micro_ops, constants_of(&pair[0]) + constants_of(&pair[1]), &steps[0]);
     steps[0].execution = steps[1].execution;
+    if (pipeline->core->intel_rules == 0)
+        steps[0].line_offset = steps[1].line_offset;
     steps[0].does |= BC_STEP_FUSED | BC_STEP_EXECUTES;
     steps[1].kind = BC_KIND_JOINED;
 }
@@ -364,7 +366,8 @@ bc_status bc_sequence_new(const bc_pipeline *pipeline, uint64_t address,
     for (size_t i = 0; i < count; i++) {
         bc_prepared *step = &sequence->steps[i];
         prepare(pipeline, &instructions[i], accesses[i], step);
-        step->offset = sequence->size;
+        step->offset = step->line_offset = sequence->size;
+        step->line_offset += pipeline->core->intel_rules != 0 ? 0 : instructions[i].length - 1;
         step->place = bc_place_of_group(address + step->offset);
         sequence->size += instructions[i].length;
         for (unsigned access = 0; access < accesses[i]; access++)

@@ -45,6 +45,7 @@ typedef enum bc_dispatch_limit {
     BC_LIMIT_ALUS, /* one for each class */
     BC_LIMIT_ADDRESS_UNITS = BC_ALU_CLASSES,
     BC_LIMIT_CONSTANTS,
+    BC_LIMIT_LINES, /* beyond its first */
     BC_LIMIT_STEPS, /* without a width, only so that queues are checked now and then */
 } bc_dispatch_limit;
 
@@ -60,7 +61,8 @@ typedef struct bc_prepared {
     uint64_t entries;         /* that it takes in the schedulers */
     uint64_t holds;           /* and until it retires, as bc_entries_in counts them */
     bc_memory_shares memory;
-    uint32_t offset; /* from the start of the sequence */
+    uint32_t offset;      /* from the start of the sequence */
+    uint32_t line_offset; /* of the byte that says which line it is fetched with */
     int32_t dispatch_time, retire_time;
     uint32_t fetch_size;
     int32_t latency, load_latency, serial_time;

@@ -15,6 +15,9 @@ static void size_back_end(bc_pipeline *pipeline, const bc_parameters *core)
     pipeline->release_time = bc_ticks(core->release_latency);
     if (!pipeline->lifted.no_front_end)
         pipeline->rsp_update_time = bc_ticks(core->stack_sync / core->dispatch_width);
+    if (core->dispatch_lines >= 2)
+        pipeline->line_share = bc_dispatch_share(
+            BC_LIMIT_LINES, (unsigned)(BC_WHOLE_CYCLE / (core->dispatch_lines - 1)));
     pipeline->chase_time = bc_latency(core->chase_saving);
     *bc_memory_share(&pipeline->forward_shares, BC_COLUMN_STORE) =
         (uint8_t)bc_size_within(core->forward_cycles * BC_WHOLE_CYCLE, 0, BC_WHOLE_CYCLE);

@@ -113,7 +113,7 @@ BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_ch
         uint64_t code = at.origin + at.step->offset;
         bc_timing *timing = timings ? timings + (at.charge - charges) : NULL;
         if (at.step->kind != BC_KIND_JOINED) {
-            fetch(pipeline, at.step, at.instruction, code, events);
+            fetch(pipeline, at.step, at.instruction, at.origin, events);
             finish = time_step(pipeline, &at, timing);
         } else {
             if (BC_RARELY(pipeline->front.decoding))

@@ -9,6 +9,7 @@
     X(micro_op_queue, 64, false)     /* between the front end and dispatch */ \
     X(dispatches_to_ports, 0, false) /* an operation gets its ALU or address unit at dispatch */ \
     X(dispatch_constants, 0, false)  /* 32-bit displacements and immediates a cycle; 0, no limit */ \
+    X(dispatch_lines, 0, false)      /* lines and branch targets that a cycle takes from; 0, any */ \
     X(scheduler, 96, false)          /* entries; for integer micro-ops if the next is set */ \
     X(vector_scheduler, 0, false)    /* with its queue; 0 if one scheduler serves all */ \
     X(load_queue, 72, false) \
@@ -45,6 +46,7 @@
     X(code_tlb, 64, false)           /* entries, for 4 KiB pages */ \
     X(l1_tlb, 64, false) \
     X(l2_tlb, 1536, false) \
+    X(l2_code_tlb, 0, false)         /* 0 if code shares l2_tlb */ \
     X(l2_tlb_latency, 7, false)      /* more, for a load that misses the first TLB */ \
     X(page_walk_latency, 30, false)  /* more, if it misses both and the page's entry is in L2 */ \
     X(kernel_entry, 500, false)      /* there and back, for a system call or a page fault */ \

@@ -18,12 +18,15 @@ BC_COLD void miss_code(bc_pipeline *pipeline, const bc_prepared *step, uint64_t 
 }
 
 /* Fetch goes back from the decoders to the micro-op cache only at a branch's target. */
-BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t code,
+BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t origin,
                        uint64_t *events)
 {
     bc_front_end *front = &pipeline->front;
-    if (code >= front->line_end && !pipeline->lifted.no_front_end)
-        bc_enter_line(front, code, pipeline->dispatch);
+    uint64_t code = origin + step->offset;
+    if (origin + step->line_offset >= front->line_end && !pipeline->lifted.no_front_end) {
+        bc_enter_line(front, origin + step->line_offset, pipeline->dispatch);
+        pipeline->group_room -= pipeline->line_share;
+    }
     if (code >= front->entry_end) {
         uint64_t entry = code - front->entry_end < BC_CACHED_CHUNK ? front->entry_end : code;
         if (bc_code_is_near(&pipeline->caches, entry) && !(step->does & BC_STEP_UNCACHED))
@@ -36,13 +39,13 @@ BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t 
 }
 
 BC_HOT void fetch(bc_pipeline *pipeline, const bc_prepared *step, const bc_instruction *instruction,
-                  uint64_t code, uint64_t *events)
+                  uint64_t origin, uint64_t *events)
 {
     bc_front_end *front = &pipeline->front;
-    if (code >= front->limit)
-        fetch_more(pipeline, step, code, events);
+    if (origin + step->line_offset >= front->limit)
+        fetch_more(pipeline, step, origin, events);
     if (BC_RARELY(front->decoding)) {
-        bc_decode_legacy(front, pipeline->core, instruction, code, false);
+        bc_decode_legacy(front, pipeline->core, instruction, origin + step->offset, false);
     } else {
         bc_fetch_cached(front, step->fetch_size);
     }

@@ -71,7 +71,8 @@
     "micro_op_queue 72\n scheduler 84\n vector_scheduler 100\n load_queue 72\n store_queue 44\n" \
     "integer_registers 136\n vector_registers 128\n l1_code_kib 64\n l3_kib 8192\n" \
     "l2_latency 12\n l3_latency 40\n l3_line_cycles 3\n l1_targets 256\n l2_targets 4096\n" \
-    "l2_target_latency 4\n indirect_targets 512\n return_stack 31\n predictor_kib 15\n"
+    "l2_target_latency 4\n indirect_targets 512\n return_stack 31\n predictor_kib 15\n" \
+    "l2_code_tlb 512\n"
 #define ZEN2 ZEN \
     "window 224\n mispredict_penalty 18\n renames_memory 1\n micro_op_cache 4096\n" \
     "scheduler 92\n load_queue 116\n store_queue 48\n integer_registers 148\n l1_code_kib 32\n" \
@@ -103,7 +104,8 @@
     "decode_bytes 32\n scheduler 144\n vector_scheduler 210\n load_queue 202\n" \
     "store_queue 104\n integer_registers 208\n vector_registers 352\n l1_kib 48\n l1_ways 12\n" \
     "l2_ways 16\n l3_latency 47\n l2_line_cycles 1\n miss_buffers 124\n l1_tlb 96\n" \
-    "l2_tlb 4096\n l1_targets 16384\n l2_targets 24576\n return_stack 52\n pending_loads 64\n"
+    "l2_tlb 4096\n l1_targets 16384\n l2_targets 24576\n return_stack 52\n pending_loads 64\n" \
+    "l2_code_tlb 2048\n"
 
 static const core cores[] = {
     {"ivybridge", "haswell", "Haswell, less its port 6", IVY_BRIDGE,
