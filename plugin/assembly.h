@@ -2,7 +2,7 @@
 #ifndef PLUGIN_ASSEMBLY_H
 #define PLUGIN_ASSEMBLY_H
 
-#include "collect.h"
+#include "collected.h"
 
 /* Starts as all zeros, and may be reused. */
 struct assembly {

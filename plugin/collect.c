@@ -3,6 +3,7 @@
 
 #include "allocate.h"
 #include "assembly.h"
+#include "cost.h"
 #include "glue/glue.h"
 #include "ir.h"
 #include "profile/profile.h"

@@ -33,7 +33,7 @@ static inline void message_add(struct message *message, const char *key, const c
 {
     assert(message->remark.count < MAX_ARGUMENTS - 1);
     message->arguments[message->remark.count++] =
-        (struct remark_argument){key, {value, strlen(value)}};
+        (struct remark_argument){{key, strlen(key)}, {value, strlen(value)}};
 }
 
 /* Strings are not copied. These are inline so that the lengths of literals are constants. */

@@ -2,29 +2,12 @@
 #ifndef PLUGIN_MODULE_H
 #define PLUGIN_MODULE_H
 
+#include "ir_costs.h"
 #include "settings.h"
-
-#include <llvm-c/Types.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-struct ir_block {
-    LLVMBasicBlockRef block;
-    double cycles;    /* for one run */
-    double frequency; /* runs per call */
-    const char *bottleneck;
-};
-
-struct ir_function {
-    LLVMValueRef function;
-    double cycles;
-    const char *table;
-    struct ir_block *blocks; /* in the function's order */
-    uint32_t block_count;
-    int32_t *owners; /* for each machine block, the index of the IR block that pays for it */
-};
 
 /* Adds !blockcost metadata, and emits remarks. */
 void module_annotate(LLVMModuleRef module, const struct settings *settings);

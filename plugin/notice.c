@@ -1,7 +1,6 @@
 /* Warnings and fatal errors, and the checks that keep the plugin from failing in silence. */
 #include "notice.h"
 
-#include "allocate.h"
 #include "glue/glue.h"
 
 #include <errno.h>
@@ -37,7 +36,9 @@ static bool first_time(const char *text)
     if (warning)
         return false;
     size_t size = strlen(text) + 1;
-    warning = allocate(1, sizeof *warning + size);
+    warning = calloc(1, sizeof *warning + size);
+    if (!warning)
+        return true;
     memcpy(warning->text, text, size);
     HASH_ADD_STR(printed, text, warning);
     return true;

@@ -1,10 +1,8 @@
 /* Writes a remark in LLVM's YAML format. */
 #include "plain_yaml.h"
 
-#include "allocate.h"
 #include "message.h"
 
-#include <ctype.h>
 #include <emmintrin.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
@@ -20,7 +18,8 @@ static bool bare(struct text name)
     if (name.size == 0 || name.start[0] < 'A')
         return false;
     for (const char *at = name.start; at < name.start + name.size; at++)
-        if (*at < 0 || (!isalnum(*at) && *at != '_' && *at != '.'))
+        if ((unsigned)(*at | ('a' - 'A')) - 'a' > 'z' - 'a' && *at != '_' && *at != '.' &&
+            (*at < '0' || *at > '9'))
             return false;
     for (size_t i = 0; name.size <= strlen("false") && i < sizeof keywords / sizeof *keywords; i++)
         if (strcasecmp(name.start, keywords[i]) == 0)
@@ -60,12 +59,12 @@ static char *put_number(char *end, uint64_t number)
     return stpcpy(end, format_integer(digits, number));
 }
 
-char *plain_yaml(LLVMValueRef function, const struct remark *remark)
+size_t plain_yaml(LLVMValueRef function, const struct remark *remark, char *text, size_t capacity)
 {
     struct text name, source = {0};
     name.start = LLVMGetValueName2(function, &name.size);
     if (!bare(name))
-        return NULL;
+        return 0;
     if (remark->place.file && remark->place.line) {
         unsigned size;
         source.start = LLVMDIFileGetFilename(remark->place.file, &size);
@@ -75,8 +74,9 @@ char *plain_yaml(LLVMValueRef function, const struct remark *remark)
     for (size_t i = 0; i < remark->count; i++)
         size += ARGUMENT_SIZE + remark->arguments[i].value.size;
 
+    if (size > capacity)
+        return size;
     size_t expected = 0;
-    char *text = allocated(malloc(size));
     char *end = stpcpy(text, "--- !Analysis\nPass:            blockcost\nName:            ");
     end = stpcpy(end, remark->name);
     const char *checked = end;
@@ -91,15 +91,13 @@ char *plain_yaml(LLVMValueRef function, const struct remark *remark)
         end = put_number(stpcpy(end, "\nHotness:         "), remark->hotness);
     end = stpcpy(end, "\nArgs:");
     for (size_t i = 0; i < remark->count; i++) {
-        end = stpcpy(stpcpy(end, "\n  - "), remark->arguments[i].key);
+        struct text key = remark->arguments[i].key;
+        end = mempcpy(stpcpy(end, "\n  - "), key.start, key.size);
         end = put_quoted(stpcpy(end, ": "), remark->arguments[i].value, &expected);
     }
     expected += 2 + (remark->hotness != 0); /* the lines with no quotes */
     memset(end, ' ', sizeof(__m128i));
     bool plain = count_special(checked, end) == expected;
-    stpcpy(end, "\n...\n");
-    if (plain)
-        return text;
-    free(text);
-    return NULL;
+    end = stpcpy(end, "\n...\n");
+    return plain ? (size_t)(end - text) : 0;
 }

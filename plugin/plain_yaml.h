@@ -9,8 +9,9 @@
 extern "C" {
 #endif
 
-/* The remark's text, for the caller to free, or NULL for any other remark. */
-char *plain_yaml(LLVMValueRef function, const struct remark *remark);
+/* Writes the remark and returns its length; or returns 0 for any other remark. A result above
+ * `capacity` is the capacity that it needs. */
+size_t plain_yaml(LLVMValueRef function, const struct remark *remark, char *text, size_t capacity);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 #ifndef PLUGIN_PRINT_H
 #define PLUGIN_PRINT_H
 
-#include "module.h"
+#include "ir_costs.h"
 #include "totals.h"
 
 /* To stderr, like LLVM's own printers. */

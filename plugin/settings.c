@@ -68,7 +68,7 @@ static void set_trips(struct settings *settings, const char *value)
     struct trips_rule *rule = allocate(1, sizeof *rule);
     rule->next = settings->trips;
     rule->function = equals ? allocated(strndup(value, (size_t)(equals - value))) : NULL;
-    rule->trips = read_number("trips", equals ? equals + 1 : value, 1, INT32_MAX);
+    rule->trips = read_number("trips", equals ? equals + 1 : value, !equals, INT32_MAX);
     settings->trips = rule;
     if (!equals)
         return;
@@ -169,7 +169,7 @@ static uint32_t trips_for(const struct settings *settings, const char *function)
 {
     uint32_t overall = 0;
     for (const struct trips_rule *rule = settings->trips; rule; rule = rule->next) {
-        if (rule->function && fnmatch(rule->function, function, 0) == 0)
+        if (rule->function && rule->trips && fnmatch(rule->function, function, 0) == 0)
             return rule->trips;
         if (!rule->function && !overall)
             overall = rule->trips;

@@ -2,7 +2,7 @@
 #ifndef PLUGIN_SPLIT_H
 #define PLUGIN_SPLIT_H
 
-#include "collect.h"
+#include "collected.h"
 
 /* Ends a block's code at `offset`. */
 struct cut {

@@ -3,7 +3,7 @@
 #define PLUGIN_TOTALS_H
 
 #include "blockcost/program.h"
-#include "cost.h"
+#include "costed.h"
 #include "formula_text.h"
 
 /* Start with all zeros. */

@@ -6,15 +6,17 @@
 
 enum { FIRST_CHUNK = 16384, HUGE_PAGE = 2 << 20 };
 
-/* A large arena grows by huge pages, which spares it most faults and misses in the TLB. */
+/* A large arena grows by huge pages, which spares it most faults and misses in the TLB. They are
+ * mapped, so that they go back to the system when freed. */
 static void *allocate_chunk(size_t *size)
 {
     if (*size < HUGE_PAGE)
         return malloc(*size);
     *size = *size / HUGE_PAGE * HUGE_PAGE + HUGE_PAGE;
-    void *chunk = aligned_alloc(HUGE_PAGE, *size);
-    if (chunk)
-        madvise(chunk, *size, MADV_HUGEPAGE);
+    void *chunk = mmap(NULL, *size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (chunk == MAP_FAILED)
+        return NULL;
+    madvise(chunk, *size, MADV_HUGEPAGE);
     return chunk;
 }
 
@@ -43,7 +45,11 @@ void bc_arena_free(bc_arena *arena)
 {
     while (arena) {
         bc_arena *older = arena->older;
-        free(arena);
+        size_t size = sizeof *arena + arena->capacity;
+        if (size < HUGE_PAGE)
+            free(arena);
+        else
+            munmap(arena, size);
         arena = older;
     }
 }

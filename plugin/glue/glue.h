@@ -9,7 +9,7 @@ extern "C" {
 #endif
 
 struct remark_argument {
-    const char *key; /* "String" for the words between values */
+    struct text key; /* "String" for the words between values */
     struct text value;
 };
 

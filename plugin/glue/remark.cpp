@@ -60,15 +60,20 @@ void save(const Function &function, const remark &source)
 {
     LLVMContext &context = function.getContext();
     remarks::RemarkSerializer &file = context.getMainRemarkStreamer()->getSerializer();
-    bool yaml = file.SerializerFormat == remarks::Format::YAML;
-    if (char *written = yaml ? plain_yaml(wrap(&function), &source) : nullptr) {
-        file.OS << written;
-        free(written);
+    SmallString<4096> text;
+    size_t size = file.SerializerFormat == remarks::Format::YAML ? text.capacity() : 0;
+    while (size > text.size()) {
+        text.resize_for_overwrite(size);
+        size = plain_yaml(wrap(&function), &source, text.data(), size);
+    }
+    if (size) {
+        file.OS.write(text.data(), size);
         return;
     }
     OptimizationRemarkAnalysis result = withoutArguments(function, source);
     for (const remark_argument &argument : ArrayRef(source.arguments, source.count))
-        result << DiagnosticInfoOptimizationBase::Argument(argument.key, stringOf(argument.value));
+        result << DiagnosticInfoOptimizationBase::Argument(stringOf(argument.key),
+                                                           stringOf(argument.value));
     context.getLLVMRemarkStreamer()->emit(result);
 }
 
