@@ -15,6 +15,9 @@ static const double RAREST_PATH = 0.06;
 static const double WAITING_SHARE = 0.45;
 /* The trips of a loop with a changing count whose exit is mispredicted half the time. */
 static const double HALF_LEARNT_TRIPS = 80;
+/* What is left of an outer loop's blocks, costed one by one, where they fill an inner loop's gaps.
+ */
+static const double LEAST_OWN_SHARE = 0.5;
 /* Nothing runs ahead of a branch that is mispredicted more often than this. */
 static const double BLOCKING_RATE = 0.1;
 
@@ -43,6 +46,7 @@ typedef struct costing {
     bc_cycles *result;
     double *flows;   /* of each edge in an iteration, less what paths have claimed */
     double *claimed; /* the part of each block's mass that paths have */
+    const bc_dependence *dependences;
     loop_state *loops;
     path path;
 } costing;
@@ -181,17 +185,20 @@ static void keep_likeliest(costing *pass, uint32_t index, const bc_cost *cost)
 }
 
 /* The path's cycles without those of its inner loops, which are counted on their own. */
-static double own_cycles(costing *pass, const bc_cost *cost, double alone)
+static double own_cycles(costing *pass, uint32_t index, const bc_cost *cost, double alone)
 {
     const path *path = &pass->path;
-    double cycles = cost->cycles;
+    /* An iteration that needs the last one's result, from memory, cannot start before it ends. */
+    double cycles = path->inner_count && pass->dependences[index].on_result
+                        ? fmax(cost->cycles, cost->latency)
+                        : one_pass(pass->context, cost);
     for (uint32_t i = 0; i < path->inner_count; i++) {
         const bc_cost *inner = &pass->result->loops[path->inner[i]].cost;
         cycles -= inner->cycles;
         pass->loops[path->inner[i]].chained |=
             cost->bounds[BC_BOUND_RECURRENCE] >= 0.9 * inner->bounds[BC_BOUND_RECURRENCE];
     }
-    return path->inner_count ? fmax(cycles, alone) : cycles;
+    return path->inner_count ? fmax(cycles, LEAST_OWN_SHARE * alone) : cycles;
 }
 
 /* The core fetches one 64-byte line a cycle, so a tight loop that straddles two takes a cycle more.
@@ -216,7 +223,7 @@ static void charge_path(costing *pass, uint32_t index, const bc_cost *cost, doub
     double alone = 0;
     for (uint32_t i = 0; i < path->block_count; i++)
         alone += blocks[path->blocks[i]].alone.cycles;
-    double cycles = own_cycles(pass, cost, alone) + straddle_cycles(path, cost->cycles);
+    double cycles = own_cycles(pass, index, cost, alone) + straddle_cycles(path, cost->cycles);
     for (uint32_t i = 0; i < path->block_count && alone > 0; i++) {
         bc_block_cycles *block = &blocks[path->blocks[i]];
         pass->claimed[path->blocks[i]] += share;
@@ -305,7 +312,7 @@ static void cost_loops(costing *pass)
     bc_context *context = pass->context;
     const bc_cfg *cfg = pass->cfg;
     BC_NEW(context, pass->flows, cfg->edge_count);
-
+    pass->dependences = bc_find_dependences(pass->frequencies);
     BC_NEW(context, pass->result->loops, cfg->loop_count);
     pass->path =
         (path){.instructions = bc_take(context, cfg->instruction_count, 2 * sizeof(bc_instruction)),
@@ -376,9 +383,8 @@ void bc_cost_blocks(const bc_frequencies *frequencies, bc_cycles *cycles)
             pass.loops[cfg->loops[i].parent].inner_cycles +=
                 frequencies->blocks[cfg->loops[i].header].mass * frequencies->loops[i].trips *
                 pass.loops[i].cycles;
-    const bc_dependence *dependences = bc_find_dependences(frequencies);
     for (uint32_t i = 0; i < cfg->loop_count; i++) {
-        cycles->loops[i].exposed = exposed_share(&pass, i, dependences[i]);
+        cycles->loops[i].exposed = exposed_share(&pass, i, pass.dependences[i]);
         /* A block that is a whole loop has that loop's bottleneck. */
         if (cfg->loops[i].end == cfg->loops[i].begin + 1)
             cycles->blocks[cfg->loops[i].header].alone = cycles->loops[i].cost;

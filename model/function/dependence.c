@@ -38,7 +38,7 @@ static void compare(const access *load, const access *store, double distance, do
                     bc_dependence *found)
 {
     if (store->stride == 0)
-        found->on_result |= distance == 0;
+        found->on_result |= distance > -(double)load->size && distance < store->size;
     else if (store->stride == load->stride && load->size >= SMALLEST_VECTOR)
         found->straddles |=
             fabs(distance) < fabs(load->stride) * trips && fmod(distance, load->size) != 0;

@@ -143,14 +143,15 @@ static outlook outlook_along(const estimator *pass, const bc_cfg_edge *edge)
     return leads_on ? pass->outlooks[edge->to] : (outlook){0};
 }
 
-/* Whether the test is of the low bits of a register, as one of a pointer's alignment is. */
+/* Whether the test is of the low bits of a register, as one of a pointer's alignment is, or of
+ * the bytes that wait in a buffer. */
 static bool tests_alignment(const bc_instruction *test)
 {
-    enum { WORD = 4, LINE = 64 };
+    enum { WORD = 4, BLOCK = 128 };
     int64_t span = (int64_t)test->immediate + 1;
     return (test->operation == BC_OP_TEST || test->operation == BC_OP_AND) &&
            test->left < BC_REGISTERS && test->right == BC_OPERAND_IMMEDIATE && span >= WORD &&
-           span <= LINE && (span & (span - 1)) == 0;
+           span <= BLOCK && (span & (span - 1)) == 0;
 }
 
 static double odds_of_equality(const bc_instruction *test)
@@ -162,6 +163,20 @@ static double odds_of_equality(const bc_instruction *test)
     if (test->right != BC_OPERAND_IMMEDIATE)
         return BC_EQUAL_ODDS;
     return test->immediate ? BC_CONSTANT_ODDS : test->size == 8 ? BC_EQUAL_ODDS : 1;
+}
+
+/* Whether the edge is taken for a size_t that is below a small constant. */
+static bool is_for_short_input(const bc_cfg *cfg, const bc_cfg_edge *edge,
+                               const bc_instruction *test)
+{
+    enum { SHORTEST = 7 };
+    unsigned condition;
+    return test->operation == BC_OP_COMPARE && test->size == 8 &&
+           test->right == BC_OPERAND_IMMEDIATE && test->immediate >= SHORTEST &&
+           test->immediate < BC_DEFAULT_TRIPS && bc_edge_test(cfg, edge, &condition) &&
+           (condition == BC_IF_BELOW || condition == BC_IF_BELOW_OR_EQUAL) &&
+           (edge->to == BC_NONE ||
+            cfg->blocks[edge->to].edges_end - cfg->blocks[edge->to].edges <= 2);
 }
 
 /* A short way that does something may be a fast path, if the long one has to make a call. */
@@ -179,20 +194,25 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
     estimate_of(pass, edge)->to_vector_loop =
         (own.vector_loops & ~rival.vector_loops) && rival.loops;
     unsigned condition = BC_IF_OVERFLOW;
-    bool equates = bc_edge_test(pass->cfg, edge, &condition) && (condition & ~1U) == BC_IF_EQUAL;
-    const bc_instruction *test = equates ? bc_test_in(pass->cfg, block) : NULL;
+    const bc_instruction *test =
+        bc_edge_test(pass->cfg, edge, &condition) ? bc_test_in(pass->cfg, block) : NULL;
+    bool equates = test && (condition & ~1U) == BC_IF_EQUAL;
     bool in_loop = block->loop != BC_NONE;
-    if (!in_loop && test && tests_alignment(test) && own.loops && rival.loops)
-        return condition == BC_IF_EQUAL ? 1 : BC_SKIP_LOOP_ODDS;
+    if (!in_loop && equates && tests_alignment(test) && !own.loops == !rival.loops)
+        return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
     if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))
         return own.loops == all ? 1 : BC_SKIP_LOOP_ODDS;
     if (fmin(edge->weight, other->weight) < (edge->weight + other->weight) * BC_BELIEVED_SHARE)
         return edge->weight < other->weight ? BC_COLD_ODDS + edge->weight / other->weight : 1;
+    if (!in_loop && test && rival.acts && is_for_short_input(pass->cfg, edge, test))
+        return BC_CONSTANT_ODDS;
+    if (!in_loop && test && own.acts && is_for_short_input(pass->cfg, other, test))
+        return 1;
     if (!in_loop && (is_special_case(own, rival) || is_special_case(rival, own)))
         return fmin(1, fmax(pow((own.work + 1.0) / (rival.work + 1.0), 2), BC_SKIP_LOOP_ODDS));
-    double odds = test && condition == BC_IF_EQUAL ? odds_of_equality(test) : 1;
+    double odds = equates && condition == BC_IF_EQUAL ? odds_of_equality(test) : 1;
     return in_loop && own.calls > rival.calls ? odds * BC_CALL_ODDS : odds;
 }
 

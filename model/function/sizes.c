@@ -225,7 +225,8 @@ static void survey_formula(const survey *look, const bc_formula *formula, const 
         most = BC_LARGEST_STRIDE;
     if (formula->kind == BC_POWER)
         most = BC_LARGEST_EXPONENT;
-    if (formula->kind == BC_REMAINDER)
+    /* A callee may do the quotient's share of the work. */
+    if (formula->kind == BC_REMAINDER && look->unknowns->evolution->ssa->calls.count == 0)
         most = fmin(most, formula->high);
     /* What a quotient is taken of is positive, whichever way the quotient counts. */
     if (formula->kind == BC_RECIPROCAL || formula->kind == BC_POWER ||

@@ -73,8 +73,9 @@ static bool shares_step(const bc_cfg *cfg, const bc_cfg_loop *outer, const bc_cf
 {
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
         const bc_instruction *step = &cfg->instructions[i];
-        if (step->right != BC_OPERAND_IMMEDIATE ||
-            (step->operation != BC_OP_ADD && step->operation != BC_OP_SUBTRACT))
+        bool adds = step->operation == BC_OP_ADD || step->operation == BC_OP_SUBTRACT;
+        if (!(adds && step->right == BC_OPERAND_IMMEDIATE) && step->operation != BC_OP_INCREMENT &&
+            step->operation != BC_OP_DECREMENT)
             continue;
         for (uint32_t position = outer->begin; position < outer->end; position++) {
             const bc_cfg_block *other = bc_block_at(cfg, position);

@@ -19,6 +19,8 @@ EXACT = 0.001
 # Where trips follow an outer counter, remainders and guards are taken at their means.
 TRIANGULAR = 0.15
 TRIANGULAR_INSTRUCTIONS = 100
+# Saying that nothing is exact must not pass.
+LEAST_EXACT_SHARE = 0.9
 
 
 def run(*command: object) -> str:
@@ -37,11 +39,15 @@ def build(compiler: str, level: str, source: Path, counter: Path) -> Path:
     return program
 
 
-def predicted_counts(program: Path, n: int, m: int) -> dict[str, float]:
+def predicted_counts(program: Path, n: int, m: int) -> dict[str, tuple[float, bool]]:
+    """Each function's instructions, and whether the report calls its counts exact."""
     values = ["--trips", f"arg1={n}", "--trips", f"arg2={m}"]
     report = run("blockcost", "report", "--format", "json", *values, f"{program}.o")
     return {
-        function["function"]: sum(b["frequency"] * b["instructions"] for b in function["blocks"])
+        function["function"]: (
+            sum(block["frequency"] * block["instructions"] for block in function["blocks"]),
+            function["exact"],
+        )
         for function in json.loads(report)["functions"]
     }
 
@@ -63,34 +69,36 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("directory", type=Path, help="for the sources and builds")
     parser.add_argument("--seeds", type=int, nargs=2, default=[0, 40], help="first and end")
-    parser.add_argument("--skip", type=int, nargs="*", default=[], help="seeds to leave out")
     parser.add_argument("--clang", default="clang")
     parser.add_argument("--gcc", default="gcc")
     options = parser.parse_args()
     options.directory.mkdir(parents=True, exist_ok=True)
 
-    seeds = [seed for seed in range(*options.seeds) if seed not in options.skip]
-    generated = [nests.generate(seed) for seed in seeds]
+    generated = [nests.generate(seed) for seed in range(*options.seeds)]
     table = f"void *const nests[] = {{{''.join(f'{nest.name}, ' for nest in generated)}0}};\n"
     source = options.directory.resolve() / "nests.c"
     source.write_text("\n".join([nests.PREAMBLE, *(nest.source for nest in generated), table]))
     counter = source.with_name("count.o")
     run(options.gcc, "-c", Path(__file__).with_name("count.c"), "-o", counter)
 
-    calls = wrong = 0
+    calls = claimed = wrong = inexact = 0
     for compiler, level in itertools.product([options.clang, options.gcc], LEVELS):
         program = build(compiler, level, source, counter)
         for n, m in arguments(options.seeds[0]):
             predicted = predicted_counts(program, n, m)
             for nest, counted in zip(generated, map(int, run(program, n, m).split()), strict=True):
+                count, exact = predicted[nest.name]
                 calls += 1
-                if not agrees(nest, predicted[nest.name], counted):
-                    wrong += 1
+                claimed += exact
+                if not agrees(nest, count, counted):
+                    wrong += exact
+                    inexact += not exact
                     shape = " (triangular)" if nest.is_triangular else ""
                     print(f"{nest.name}{shape} {program.name} n={n} m={m}:", end=" ")
-                    print(f"executed {counted}, predicted {predicted[nest.name]:.1f}")
-    print(f"{wrong} of {calls} calls differ")
-    sys.exit(wrong > 0)
+                    print(f"executed {counted}, {'exactly' if exact else 'about'} {count:.1f}")
+    print(f"{wrong} of {claimed} calls differ whose counts are said to be exact")
+    print(f"{inexact} of the other {calls - claimed} calls differ")
+    sys.exit(wrong > 0 or claimed < LEAST_EXACT_SHARE * calls)
 
 
 if __name__ == "__main__":

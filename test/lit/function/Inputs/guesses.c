@@ -1,0 +1,107 @@
+// Functions whose counts the code does not fix.
+extern double table[4];
+extern int weigh(const char *text);
+
+double checked(double x, unsigned long bits)
+{
+    if (bits >> 52 == 0x7ff)
+        return x;
+    if (bits >> 63)
+        return 0;
+    double y = 1 / x;
+    for (int i = 0; i < 3; i++)
+        y = y / (x + table[i]) + table[i + 1] / (y - x);
+    return y;
+}
+
+double unchecked(double x)
+{
+    double y = 1 / x;
+    for (int i = 0; i < 3; i++)
+        y = y / (x + table[i]) + table[i + 1] / (y - x);
+    return y;
+}
+
+const char *one_run(const char *text)
+{
+    while (*text == ' ')
+        text++;
+    return text;
+}
+
+const char *three_runs(const char *text)
+{
+    while (*text == ' ')
+        text++;
+    while (*text == '0')
+        text++;
+    while (*text == '1')
+        text++;
+    return text;
+}
+
+const char *by_words(const char *text)
+{
+    const unsigned long *word = (const unsigned long *)text;
+    while (!((*word - 0x0101010101010101) & ~*word & 0x8080808080808080))
+        word++;
+    for (text = (const char *)word; *text == ' ';)
+        text++;
+    return text;
+}
+
+__attribute__((noinline)) unsigned long bounded(const char *text, unsigned long most)
+{
+    unsigned long spaces = 0;
+    for (unsigned long i = 0; i < most && text[i]; i++)
+        spaces += text[i] == ' ';
+    return spaces;
+}
+
+unsigned long unbounded(const char *text)
+{
+    return bounded(text, -1);
+}
+
+struct lexer {
+    const char *text;
+    unsigned long at, end;
+};
+
+__attribute__((noinline)) void skip_word(struct lexer *lexer)
+{
+    while (lexer->at < lexer->end && lexer->text[lexer->at] > ' ')
+        lexer->at++;
+}
+
+unsigned count_words(struct lexer *lexer)
+{
+    unsigned words = 0;
+    for (; lexer->at < lexer->end; lexer->at++, words++)
+        skip_word(lexer);
+    return words;
+}
+
+struct node {
+    struct node *next;
+};
+
+extern struct node *list_for(int level);
+
+#define LEVEL(name, work)                                                                          \
+    __attribute__((noinline)) int name(void)                                                       \
+    {                                                                                              \
+        int sum = 0;                                                                               \
+        for (struct node *node = list_for(__LINE__); node; node = node->next)                      \
+            sum += work + work + work;                                                             \
+        return sum;                                                                                \
+    }
+
+LEVEL(level_1, weigh(""))
+LEVEL(level_2, level_1())
+LEVEL(level_3, level_2())
+LEVEL(level_4, level_3())
+LEVEL(level_5, level_4())
+LEVEL(level_6, level_5())
+LEVEL(level_7, level_6())
+LEVEL(level_8, level_7())
