@@ -38,11 +38,15 @@ static void hash_blocks(bc_comparison *both, bc_analysed *code)
         size_t count = bc_decode_analysed(both, code, i);
         bc_block_digest *digest = &code->digests[i];
         digest->shape = 1;
+        bool calls = false;
         for (const bc_instruction *each = code->decoded; each < code->decoded + count; each++) {
             digest->shape += hash_instruction(each);
             digest->halves |=
                 (each->operation == BC_OP_SHIFT_RIGHT || each->operation == BC_OP_SHIFT_SIGNED) &&
                 (each->right == BC_OPERAND_ONE || each->immediate == 1);
+            if (each->operation == BC_OP_TEST || each->operation == BC_OP_COMPARE)
+                digest->tests_zero = !calls && (each->operation == BC_OP_TEST ? each->left == each->right : each->right == BC_OPERAND_IMMEDIATE && !each->immediate);
+            calls |= each->flow == BC_FLOW_CALL || each->flow == BC_FLOW_INDIRECT_CALL;
             digest->vector |= bc_packed_bits(each) != 0;
             if (bc_does_work(each)) {
                 digest->work += (uint32_t)bc_form_hash(each);

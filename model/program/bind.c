@@ -104,12 +104,6 @@ static void make_binding(bc_comparison *both, uint32_t trips)
     }
 }
 
-/* Whether the numbers in the instance's own analysis already hold. */
-static bool is_as_analysed(const bc_comparison *both, const bc_instance *instance)
-{
-    return !instance->caller && !both->binding->bind && both->binding->trips == both->options.trips;
-}
-
 static double probability_of(const bc_comparison *both, const bc_way *way)
 {
     const bc_edge_cost *edge = way->edge;
@@ -117,7 +111,7 @@ static double probability_of(const bc_comparison *both, const bc_way *way)
         return 1;
     if (way->from->loop)
         return way->instance->code->cost->blocks[edge->from].frequency * edge->probability;
-    if (edge->basis != BC_BASIS_DECIDED || is_as_analysed(both, way->instance))
+    if (edge->basis != BC_BASIS_DECIDED || bc_is_as_analysed(both, way->instance))
         return edge->probability;
     return bc_formula_value(both->binding, bc_restate(both, way->instance, edge->chance));
 }
@@ -143,9 +137,9 @@ void bc_bind_outlines(bc_comparison *both, uint32_t trips)
     make_binding(both, trips);
     for (int side = BC_BASE; side <= BC_HEAD; side++)
         for (bc_region *region = both->outlines[side].top; region; region = region->next) {
-            region->partner = region->cousin = NULL;
+            region->partner = NULL;
             region->iterations = !region->cost ? 1
-                                 : is_as_analysed(both, region->instance)
+                                 : bc_is_as_analysed(both, region->instance)
                                      ? region->cost->trips * region->width
                                      : bc_formula_value(both->binding, region->count);
             region->runs = !region->cost || (region->stand_in->reach > 0 && region->iterations > 0);

@@ -1,5 +1,7 @@
-/* Keeps each build's functions as record text, and runs the steps that pair them. */
-#include "program/match.h"
+/* Keeps each build's functions as record text. */
+#include "program/build.h"
+
+#include "program/hash.h"
 
 #include <stdlib.h>
 
@@ -77,47 +79,4 @@ uint64_t bc_identity_of_name(const bc_builds *builds, const char *symbol)
     uint64_t identity = bc_hash_text(key);
     free(key);
     return identity;
-}
-
-static void give_identities(bc_builds *builds, int side)
-{
-    const bc_build *build = &builds->sides[side];
-    for (size_t i = 0; i < build->count; i++) {
-        bc_build_function *function = build->functions[i];
-        const bc_build_function *partner = function->partner;
-        if (side == BC_HEAD && partner)
-            function->identity = partner->identity;
-        else if (function->symbol.linkage != BC_LINKAGE_LOCAL &&
-                 !strcmp(function->key, function->symbol.name))
-            function->identity = bc_hash_text(function->key);
-        else
-            function->identity = 2 * i + (uint64_t)side;
-        if (side == BC_HEAD && !builds->names_moved &&
-            (!partner || strcmp(partner->symbol.name, function->symbol.name) != 0))
-            builds->names_moved = bc_symbols_find(&builds->sides[BC_BASE].symbols,
-                                                  &function->symbol, function->symbol.name);
-    }
-}
-
-static void match(bc_workspace *work, void *context)
-{
-    bc_builds *builds = context;
-    bc_match_names(work, builds);
-    bc_match_renamed(work, builds);
-    give_identities(builds, BC_BASE);
-    give_identities(builds, BC_HEAD);
-}
-
-bc_status bc_match_builds(bc_builds *builds, const bc_table *table)
-{
-    for (bc_build *build = builds->sides; build < builds->sides + 2; build++) {
-
-        build->functions = (bc_build_function **)calloc(build->symbols.count + 1, sizeof(void *));
-        if (!build->functions || !bc_symbols_sort(&build->symbols))
-            return BC_ERROR_MEMORY;
-    }
-    bc_workspace work = {.table = table};
-    bc_status status = bc_workspace_run(&work, match, builds);
-    bc_workspace_free(&work);
-    return status;
 }

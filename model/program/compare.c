@@ -1,13 +1,22 @@
 /* Compares one function's two builds: expands the callees that they do not call alike, looks for
  * slowdowns each way, with long loops and with short ones, and draws the verdict. */
-#include "program/explain.h"
+#include "program/compare.h"
 
 #include "formula_text.h"
+#include "program/dominance.h"
+#include "program/explain.h"
 
 #include <math.h>
 
 /* Each round expands one more level of callees. */
 enum { MOST_ROUNDS = 5, PAIRED_LEVELS = 2 };
+/* Too few for any vector loop. */
+enum { FEWEST_TRIPS = 3 };
+
+/* With short loops, another compiler's code must still be slower by this share. */
+static const double short_error = 0.15;
+/* Figures that are further than this from those compared are not shown first. */
+static const double misleading_ratio = 1.5;
 
 typedef struct job {
     bc_comparison both;
@@ -17,12 +26,6 @@ typedef struct job {
     bc_explanation *why;
     const bc_analysed *code[2];
 } job;
-
-/* Both builds' slowdowns under one binding. */
-typedef struct findings {
-    bc_slowdowns slower[2];
-    bool clearly_cheaper[2];
-} findings;
 
 bc_verdict bc_compare_cycles(const bc_rules *rules, const double cycles[2])
 {
@@ -40,6 +43,7 @@ static void evaluate(bc_comparison *both, uint32_t trips)
 {
     bc_bind_outlines(both, trips);
     bc_pair_outlines(both);
+    bc_cost_paths(both);
 }
 
 /* A callee that one build lacks is part of its callers. Of the others, two levels are enough. */
@@ -76,42 +80,53 @@ static void make_outlines(job *state)
     do {
         for (int side = BC_BASE; side <= BC_HEAD; side++)
             bc_make_outline(both, state->code[side], &both->outlines[side]);
-        evaluate(both, both->options.trips);
+        bc_bind_outlines(both, both->options.trips);
+        bc_pair_outlines(both);
     } while (rounds++ < MOST_ROUNDS && (choose_callees(both, true) || choose_callees(both, false)));
+    bc_find_call_depths(both);
+    bc_cost_paths(both);
 }
 
-static findings look(job *state, double cycles[2])
+static double runs_of(const bc_comparison *both, const bc_instance *instance, const bc_call *call)
 {
-    bc_comparison *both = &state->both;
-    bc_cost_paths(both);
-    findings found;
+    double runs = bc_formula_value(both->binding, bc_restate(both, instance, call->runs));
+    return instance->caller ? runs * runs_of(both, instance->caller, instance->call) : runs;
+}
+
+static double cycles_of(const bc_comparison *both, const bc_instance *instance)
+{
+    const bc_function_cost *cost = instance->code->cost;
+    return bc_is_as_analysed(both, instance)
+               ? cost->cycles
+               : bc_formula_value(both->binding, bc_restate(both, instance, cost->formula));
+}
+
+/* The function's own cycles as `report` gives them, and those of the calls that differ. */
+static void find_cycles(const bc_comparison *both, double cycles[2])
+{
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        found.slower[side] = bc_find_slowdowns(both, state->rules, side);
-        found.clearly_cheaper[side] = bc_is_clearly_cheaper(both, state->rules, side);
+        cycles[side] = cycles_of(both, both->outlines[side].top->instance);
+        for (const bc_region *region = both->outlines[side].top; region; region = region->next)
+            for (uint32_t i = 0; i < region->node_count; i++) {
+                const bc_node *node = region->nodes[i];
+                if (node->expansion || (node->routine && !node->common))
+                    cycles[side] += runs_of(both, node->instance, node->call) *
+                                    (node->routine ? node->prices[BC_TYPICAL]
+                                                   : cycles_of(both, node->expansion));
+            }
     }
-    /* Work behind a new condition is not charged, unless it is what the verdict is about. */
-    bool guessed = found.slower[BC_HEAD].worst.evidence == BC_EVIDENCE_GUESSED;
-    for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        bool other_slower = found.slower[!side].worst.evidence == BC_EVIDENCE_SURE;
-        cycles[side] =
-            both->outlines[side].top->totals[guessed || other_slower ? BC_TYPICAL : BC_LEAST];
-    }
-    return found;
 }
 
 /* Whether a call of unknown cost, or a loop of unknown size, takes the place of other work. */
 static bool trades_for_unknown(const bc_comparison *both)
 {
     for (const bc_region *head = both->outlines[BC_HEAD].top; head; head = head->next) {
-        if (head->partner) {
-            if (head->entry->after[BC_LEAST].unknown > BC_LIKELY)
-                return true;
-            continue;
-        }
         const bc_node *loop = head->stand_in;
-        if (head->parent->partner && !head->cousin && head->runs &&
-            head->cost->basis == BC_TRIPS_ASSUMED && loop->replaces &&
-            loop->likelihood > BC_LIKELY / 2 && loop->prices[BC_LEAST] < loop->prices[BC_TYPICAL])
+        if (head->partner
+                ? head->entry->after[BC_LEAST].unknown > BC_LIKELY
+                : head->parent->partner && head->runs && head->cost->basis == BC_TRIPS_ASSUMED &&
+                      loop->likelihood > BC_LIKELY / 2 &&
+                      loop->prices[BC_LEAST] < loop->prices[BC_TYPICAL])
             return true;
     }
     return false;
@@ -126,21 +141,23 @@ static bool has_assumed_counts(const bc_comparison *both)
     return false;
 }
 
-static double difference_at(bc_comparison *both, uint32_t trips)
+static bool is_slower_at(bc_comparison *both, uint32_t trips)
 {
     evaluate(both, trips);
-    bc_cost_paths(both);
-    return both->outlines[BC_HEAD].top->totals[BC_TYPICAL] -
-           both->outlines[BC_BASE].top->totals[BC_TYPICAL];
+    return both->outlines[BC_HEAD].top->total > both->outlines[BC_BASE].top->total;
 }
 
 static void find_crossing(bc_comparison *both, bool slower_below, bc_explanation *why)
 {
-    uint32_t low = BC_SHORT_TRIPS;
+    uint32_t low = FEWEST_TRIPS;
     uint32_t high = both->options.trips;
+    if (is_slower_at(both, low) != slower_below)
+        low = BC_SHORT_TRIPS;
+    if (is_slower_at(both, low) != slower_below)
+        return;
     while (high - low > 1) {
         uint32_t middle = low + (high - low) / 2;
-        *((difference_at(both, middle) > 0) == slower_below ? &low : &high) = middle;
+        *(is_slower_at(both, middle) == slower_below ? &low : &high) = middle;
     }
     why->crossing = high;
     why->slower_below = slower_below;
@@ -154,59 +171,104 @@ static void find_crossing(bc_comparison *both, bool slower_below, bc_explanation
     why->unknown = bc_keep_text(both, why, name);
 }
 
-static bc_verdict verdict_of(const job *state, const findings *found)
+/* Each build's own cycles rest on its own guesses, and count work behind new conditions. They
+ * mislead if that makes them tell another story than the comparison does. */
+static bool totals_mislead(const job *state, const bc_slowdown *part, const double cycles[2])
 {
-    bc_evidence worse = found->slower[BC_HEAD].worst.evidence;
-    if (worse == BC_EVIDENCE_SURE)
-        return BC_VERDICT_SLOWER;
-    if (worse == BC_EVIDENCE_GUESSED || trades_for_unknown(&state->both))
-        return BC_VERDICT_DEPENDS;
-    if (found->slower[BC_BASE].worst.evidence == BC_EVIDENCE_SURE)
-        return BC_VERDICT_FASTER;
-    return BC_VERDICT_WITHIN_LIMITS;
+    const bc_comparison *both = &state->both;
+    if (!bc_is_worth_showing(fmax(cycles[BC_BASE], cycles[BC_HEAD]), has_assumed_counts(both)))
+        return true;
+    int side = part->region->instance->code->function->side;
+    double ratio = cycles[side] / cycles[!side];
+    double limit = 1 + state->rules->threshold;
+    double compared = both->outlines[side].top->total / both->outlines[!side].top->total;
+    if (part->evidence >= BC_EVIDENCE_GUESSED)
+        return ratio <= limit || fmax(ratio / compared, compared / ratio) > misleading_ratio;
+    return fmax(ratio, 1 / ratio) > fmax(limit, misleading_ratio) * fmax(part->to / part->from, part->from / part->to);
 }
 
 static void record_cause(job *state, const bc_slowdowns *cause, const double cycles[2])
 {
     bc_judgement *judgement = state->judgement;
     bool decides = cause->worst.evidence >= BC_EVIDENCE_GUESSED;
-    bc_slowdown part = decides ? cause->worst : bc_most_changed(&state->both);
+    bc_slowdown part = decides ? cause->worst : bc_most_changed(&state->both, BC_HEAD);
     int side = part.region->instance->code->function->side;
     judgement->part_cycles[side] = part.to;
     judgement->part_cycles[!side] = part.from;
     judgement->in_loop = part.region->cost;
-    judgement->totals_mislead =
-        !bc_is_worth_showing(fmax(cycles[BC_BASE], cycles[BC_HEAD]),
-                             has_assumed_counts(&state->both)) ||
-        (decides && cycles[side] <= cycles[!side] * (1 + state->rules->threshold));
-    judgement->weight =
-        decides ? part.weight : fabs(log((cycles[BC_HEAD] + 1) / (cycles[BC_BASE] + 1)));
+    judgement->totals_mislead = totals_mislead(state, &part, cycles);
+    judgement->weight = decides ? part.weight : fabs(log((part.to + 1) / (part.from + 1)));
     if (state->why)
         bc_explain_slowdowns(&state->both, cause, state->why);
+}
+
+/* Whether the side that is slower with long loops may not be with short ones. A slowdown from an
+ * edit holds unless the edit clearly pays there. Another compiler's must show there too. */
+static bool crosses(job *state, int side)
+{
+    bc_comparison *both = &state->both;
+    if (!both->recompiled)
+        return bc_is_clearly_cheaper(both, state->rules, side) &&
+               (side == BC_BASE ||
+                bc_find_slowdowns(both, state->rules, side).worst.evidence != BC_EVIDENCE_SURE);
+    double most = bc_most_cycles(both, !side);
+    if (bc_least_cycles(both, side) <= most + fmax(short_error * most, BC_LAYOUT_CYCLES))
+        return true;
+    evaluate(both, FEWEST_TRIPS);
+    return bc_least_cycles(both, side) <= bc_most_cycles(both, !side) - BC_LAYOUT_CYCLES;
 }
 
 /* Revises the verdict by what happens with short loops. */
 static void look_at_short_loops(job *state)
 {
+    bc_comparison *both = &state->both;
     bc_judgement *judgement = state->judgement;
-    evaluate(&state->both, BC_SHORT_TRIPS);
-    findings found = look(state, judgement->short_cycles);
-    bool slower = judgement->verdict == BC_VERDICT_SLOWER;
-    bool slower_when_short = found.slower[BC_HEAD].worst.evidence == BC_EVIDENCE_SURE;
-    if (slower ? found.clearly_cheaper[BC_HEAD] && !slower_when_short
-               : judgement->verdict == BC_VERDICT_FASTER && found.clearly_cheaper[BC_BASE]) {
+    evaluate(both, BC_SHORT_TRIPS);
+    find_cycles(both, judgement->short_cycles);
+    if (judgement->verdict != BC_VERDICT_WITHIN_LIMITS) {
+        bool slower = judgement->verdict == BC_VERDICT_SLOWER;
+        if (!crosses(state, slower ? BC_HEAD : BC_BASE))
+            return;
         judgement->verdict = BC_VERDICT_DEPENDS;
         if (state->why)
-            find_crossing(&state->both, !slower, state->why);
-    } else if (judgement->verdict == BC_VERDICT_WITHIN_LIMITS && slower_when_short) {
-        judgement->verdict =
-            found.slower[BC_HEAD].worst.gross && found.slower[BC_HEAD].worst.region->cost
-                ? BC_VERDICT_SLOWER
-                : BC_VERDICT_SLOWER_WHEN_SHORT;
-        if (judgement->verdict == BC_VERDICT_SLOWER)
-            memcpy(judgement->cycles, judgement->short_cycles, sizeof judgement->cycles);
-        record_cause(state, &found.slower[BC_HEAD], judgement->short_cycles);
+            find_crossing(both, !slower, state->why);
+        return;
     }
+    bc_slowdowns found = bc_find_slowdowns(both, state->rules, BC_HEAD);
+    if (found.worst.evidence != BC_EVIDENCE_SURE)
+        return;
+    /* Some loops, such as remainders, run only for some sizes. */
+    bool fails = !both->recompiled && found.worst.region->cost && bc_is_gross(&found.worst);
+    judgement->verdict = fails ? BC_VERDICT_SLOWER : BC_VERDICT_SLOWER_WHEN_SHORT;
+    if (fails)
+        memcpy(judgement->cycles, judgement->short_cycles, sizeof judgement->cycles);
+    record_cause(state, &found, judgement->short_cycles);
+}
+
+static void judge(job *state)
+{
+    bc_comparison *both = &state->both;
+    bc_judgement *judgement = state->judgement;
+    bc_slowdowns cause = bc_find_slowdowns(both, state->rules, BC_HEAD);
+    bool may_cross = true;
+    judgement->verdict = BC_VERDICT_WITHIN_LIMITS;
+    if (cause.worst.evidence == BC_EVIDENCE_SURE) {
+        judgement->verdict = BC_VERDICT_SLOWER;
+        may_cross = cause.may_cross;
+    } else if (cause.worst.evidence == BC_EVIDENCE_GUESSED || trades_for_unknown(both)) {
+        judgement->verdict = BC_VERDICT_DEPENDS;
+        may_cross = false;
+    } else {
+        bc_slowdowns savings = bc_find_slowdowns(both, state->rules, BC_BASE);
+        if (savings.worst.evidence == BC_EVIDENCE_SURE) {
+            judgement->verdict = BC_VERDICT_FASTER;
+            cause = savings;
+        }
+    }
+    find_cycles(both, judgement->cycles);
+    record_cause(state, &cause, judgement->cycles);
+    if (may_cross && both->options.trips > BC_SHORT_TRIPS && has_assumed_counts(both))
+        look_at_short_loops(state);
 }
 
 /* The compiler cuts code into other blocks than a reader of machine code does, and the plugin sees
@@ -268,15 +330,7 @@ static void compare(bc_workspace *work, void *context)
         return;
     judgement->unknown = state->code[BC_BASE]->cost->unknown || state->code[BC_HEAD]->cost->unknown;
     make_outlines(state);
-    bc_measure_rewriting(both);
-    findings found = look(state, judgement->cycles);
-    judgement->verdict = verdict_of(state, &found);
-    const bc_slowdowns *cause = &found.slower[judgement->verdict != BC_VERDICT_FASTER];
-    record_cause(state, cause, judgement->cycles);
-    bool settled = judgement->verdict == BC_VERDICT_DEPENDS ||
-                   (judgement->verdict == BC_VERDICT_SLOWER && !cause->saves_setup);
-    if (!settled && both->options.trips > BC_SHORT_TRIPS && has_assumed_counts(both))
-        look_at_short_loops(state);
+    judge(state);
 }
 
 bc_status bc_compare_functions(bc_workspace *work, const bc_builds *builds,
@@ -287,10 +341,10 @@ bc_status bc_compare_functions(bc_workspace *work, const bc_builds *builds,
     const bc_build_function *head = pair[BC_HEAD];
     *judgement = (bc_judgement){.verdict = BC_VERDICT_UNCHANGED,
                                 .plain = base->weighted != head->weighted ||
-                                         base->profiled != head->profiled};
+                                         base->profiled != head->profiled, .recompiled = bc_compilers_differ(base, head)};
     if (bc_same_code(base, head) && base->references == head->references && !builds->names_moved)
         return BC_OK;
-    job state = {{work, builds, rules->options, .plain = judgement->plain},
+    job state = {{work, builds, rules->options, .plain = judgement->plain, .recompiled = judgement->recompiled},
                  pair,
                  rules,
                  judgement,

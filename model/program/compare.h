@@ -3,16 +3,8 @@
 #define BLOCKCOST_PROGRAM_COMPARE_H
 
 #include "program/build.h"
+#include "program/rules.h"
 #include "program/workspace.h"
-
-/* Odd, and short enough to run every remainder loop. */
-enum { BC_SHORT_TRIPS = 15 };
-
-typedef struct bc_rules {
-    bc_function_options options; /* the binding; `trips` must not be 0 */
-    double threshold;            /* the share by which a part may grow: 0.05 for 5% */
-    double least_cycles;         /* per call */
-} bc_rules;
 
 typedef enum bc_verdict {
     BC_VERDICT_UNCHANGED,
@@ -36,6 +28,7 @@ typedef struct bc_judgement {
     double weight;       /* how much the change matters, to order others of its verdict */
     bool unknown;        /* it has instructions that the table lacks */
     bool plain;          /* compared without the weights or profile that only one build has */
+    bool recompiled; /* by another compiler */
 } bc_judgement;
 
 /* `pair` are partners. `why` may be NULL; otherwise it starts as all zeros, and must be freed. The

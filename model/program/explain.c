@@ -155,26 +155,6 @@ static void describe(bc_comparison *both, bc_explanation *why, const bc_slowdown
     add_reasons(both, why, pair, found->recounted, finding);
 }
 
-bc_slowdown bc_most_changed(const bc_comparison *both)
-{
-    bc_slowdown most = {
-        .region = both->outlines[BC_HEAD].top, .other = both->outlines[BC_BASE].top, .weight = -1};
-    for (bc_region *head = both->outlines[BC_HEAD].top; head; head = head->next) {
-        if (!head->partner)
-            continue;
-        double from = bc_source_iteration_cycles(head->partner);
-        double weight = fabs(bc_source_iteration_cycles(head) - from) * head->iterations;
-        if (weight > most.weight)
-            most = (bc_slowdown){.region = head,
-                                 .other = head->partner,
-                                 .from = bc_path_cycles(&head->partner->entry->after[BC_LEAST]) /
-                                         head->partner->width,
-                                 .to = bc_path_cycles(&head->entry->after[BC_LEAST]) / head->width,
-                                 .weight = weight};
-    }
-    return most;
-}
-
 static void list_loops(bc_comparison *both, bc_explanation *why)
 {
     const bc_region *top = both->outlines[BC_HEAD].top;
@@ -223,7 +203,7 @@ void bc_explain_slowdowns(bc_comparison *both, const bc_slowdowns *found, bc_exp
         count += count < MOST_FINDINGS;
     }
     if (!count)
-        chosen[count++] = bc_most_changed(both);
+        chosen[count++] = bc_most_changed(both, BC_HEAD);
     why->findings = KEEP(both, why, bc_finding, count);
     for (why->finding_count = 0; why->finding_count < count; why->finding_count++)
         describe(both, why, &chosen[why->finding_count], &why->findings[why->finding_count]);

@@ -6,8 +6,6 @@
 
 /* Describes the strongest of the slowdowns, or if there is none, what changed most. */
 void bc_explain_slowdowns(bc_comparison *both, const bc_slowdowns *found, bc_explanation *why);
-/* The part whose typical cost moved most, with the figures of its cheapest paths. */
-bc_slowdown bc_most_changed(const bc_comparison *both);
 /* A copy that lives as long as the explanation. */
 const char *bc_keep_text(bc_comparison *both, bc_explanation *why, const char *text);
 
@@ -16,7 +14,5 @@ void bc_summarise_regions(bc_comparison *both, bc_explanation *why, bc_region *c
                           bc_finding *finding);
 /* As in bc_region_summary. */
 uint32_t bc_own_loop_number(const bc_region *region);
-/* Typical, and without paired inner loops. */
-double bc_source_iteration_cycles(const bc_region *region);
 
 #endif

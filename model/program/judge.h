@@ -2,8 +2,8 @@
 #ifndef BLOCKCOST_PROGRAM_JUDGE_H
 #define BLOCKCOST_PROGRAM_JUDGE_H
 
-#include "program/compare.h"
 #include "program/pairing.h"
+#include "program/rules.h"
 
 /* From the weakest. */
 typedef enum bc_evidence {
@@ -23,18 +23,21 @@ typedef struct bc_slowdown {
     double from, to;   /* cycles for each source iteration of the faster build */
     double weight;
     bool recounted; /* by counts that cannot be compared */
-    bool gross;     /* far beyond any error of the model */
 } bc_slowdown;
 
 typedef struct bc_slowdowns {
     bc_slowdown *first;
     bc_slowdown worst; /* the weightiest of those with the strongest evidence */
-    bool saves_setup;  /* the side also saves much outside its loops */
+    bool may_cross; /* the side may be the faster with shorter loops */
 } bc_slowdowns;
 
 /* Where `side` is the slower. The outlines' paths must be costed. */
 bc_slowdowns bc_find_slowdowns(bc_comparison *both, const bc_rules *rules, int side);
+/* The part whose typical cost moved most, with the figures of its cheapest paths. */
+bc_slowdown bc_most_changed(const bc_comparison *both, int side);
+/* Far beyond any error of the model. */
+bool bc_is_gross(const bc_slowdown *found);
 /* Whether one build's typical total is far enough below the other's to change a verdict. */
-bool bc_is_clearly_cheaper(const bc_comparison *both, const bc_rules *rules, int side);
+bool bc_is_clearly_cheaper(bc_comparison *both, const bc_rules *rules, int side);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef BLOCKCOST_PROGRAM_MATCH_H
 #define BLOCKCOST_PROGRAM_MATCH_H
 
-#include "program/build.h"
+#include "program/explanation.h"
 #include "program/hash.h"
 #include "program/workspace.h"
 
@@ -49,12 +49,5 @@ size_t bc_shared_features(const bc_features *left, const bc_features *right);
 /* From 0 to 1. Code that is the other with something added scores at least a half. */
 double bc_similarity(const bc_features *left, const bc_features *right);
 bool bc_uses_stack_slot(const bc_instruction *instruction);
-
-/* The steps of bc_match_builds. The first also fills in the builds' lists of functions. */
-void bc_match_names(bc_workspace *work, bc_builds *builds);
-void bc_match_renamed(bc_workspace *work, bc_builds *builds);
-/* For matchings of functions. */
-void bc_join_functions(void *base, void *head);
-uint64_t bc_by_code(void *context, void *function);
 
 #endif

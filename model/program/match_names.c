@@ -1,7 +1,7 @@
 /* Pairs functions by name. Most names occur once. Those that repeat (statics, instances of Rust's
  * generics, copies of inline functions) are told apart by where they come from and by their code.
  */
-#include "program/match.h"
+#include "program/match_renamed.h"
 
 #include <stdlib.h>
 
@@ -13,12 +13,6 @@ typedef struct matcher {
     bc_builds *builds;
     uint64_t *files[2]; /* hashes of each build's source files' names, sorted; made on demand */
 } matcher;
-
-void bc_join_functions(void *base, void *head)
-{
-    ((bc_build_function *)base)->partner = head;
-    ((bc_build_function *)head)->partner = base;
-}
 
 /* Only Rust's keys are demangled. */
 static bool is_rust(const bc_build_function *function)
@@ -115,12 +109,6 @@ static uint64_t by_unit(void *context, void *function)
     return bc_hash_text(((bc_symbol *)function)->unit);
 }
 
-uint64_t bc_by_code(void *context, void *function)
-{
-    (void)context;
-    return ((bc_symbol *)function)->content;
-}
-
 /* Which units hold a copy of an inline function is an accident, and a baseline keeps just one. */
 static void match_spare_copy(bc_build_function *copy, bc_build_function *const *others,
                              size_t count)
@@ -191,7 +179,7 @@ static const ranked *list_by_key(bc_workspace *work, bc_build *build)
     return order;
 }
 
-void bc_match_names(bc_workspace *work, bc_builds *builds)
+static void match_names(bc_workspace *work, bc_builds *builds)
 {
     matcher state = {.work = work, .builds = builds};
     bc_build *sides = builds->sides;
@@ -211,4 +199,46 @@ void bc_match_names(bc_workspace *work, bc_builds *builds)
         if (counts[BC_BASE] && counts[BC_HEAD] && *(*group[BC_BASE])->key)
             match_group(&state, group, counts);
     }
+}
+
+static void give_identities(bc_builds *builds, int side)
+{
+    const bc_build *build = &builds->sides[side];
+    for (size_t i = 0; i < build->count; i++) {
+        bc_build_function *function = build->functions[i];
+        const bc_build_function *partner = function->partner;
+        if (side == BC_HEAD && partner)
+            function->identity = partner->identity;
+        else if (function->symbol.linkage != BC_LINKAGE_LOCAL &&
+                 !strcmp(function->key, function->symbol.name))
+            function->identity = bc_hash_text(function->key);
+        else
+            function->identity = 2 * i + (uint64_t)side;
+        if (side == BC_HEAD && !builds->names_moved &&
+            (!partner || strcmp(partner->symbol.name, function->symbol.name) != 0))
+            builds->names_moved = bc_symbols_find(&builds->sides[BC_BASE].symbols,
+                                                  &function->symbol, function->symbol.name);
+    }
+}
+
+static void match(bc_workspace *work, void *context)
+{
+    bc_builds *builds = context;
+    match_names(work, builds);
+    bc_match_renamed(work, builds);
+    give_identities(builds, BC_BASE);
+    give_identities(builds, BC_HEAD);
+}
+
+bc_status bc_match_builds(bc_builds *builds, const bc_table *table)
+{
+    for (bc_build *build = builds->sides; build < builds->sides + 2; build++) {
+        build->functions = (bc_build_function **)calloc(build->symbols.count + 1, sizeof(void *));
+        if (!build->functions || !bc_symbols_sort(&build->symbols))
+            return BC_ERROR_MEMORY;
+    }
+    bc_workspace work = {.table = table};
+    bc_status status = bc_workspace_run(&work, match, builds);
+    bc_workspace_free(&work);
+    return status;
 }

@@ -1,7 +1,7 @@
 /* Pairs the functions that their names did not: those that were renamed or stripped, or whose
  * parameters changed. It goes by their code, and by their place in the call graph or in a table of
  * pointers. */
-#include "program/match.h"
+#include "program/match_renamed.h"
 
 #include <stdlib.h>
 
@@ -28,6 +28,18 @@ typedef struct matcher {
     size_t count;
     bool alone; /* one is left in each build */
 } matcher;
+
+void bc_join_functions(void *base, void *head)
+{
+    ((bc_build_function *)base)->partner = head;
+    ((bc_build_function *)head)->partner = base;
+}
+
+uint64_t bc_by_code(void *context, void *function)
+{
+    (void)context;
+    return ((bc_symbol *)function)->content;
+}
 
 static bc_build_function *function_of(void *item)
 {

@@ -132,6 +132,7 @@ static void add_call(builder *state, bc_node *node, bc_node *next)
     bc_instance *inner = routine || expand ? BC_NEW(both->work, bc_instance, 1) : NULL;
     for (size_t i = 0; inner && i < BC_ARGUMENTS; i++)
         inner->arguments[i] = bc_restate(both, node->instance, node->call->arguments[i]);
+    node->walks = routine && found.routine->length != BC_LENGTH_NONE;
     if (routine)
         node->routine = bc_formula_call(
             both->work->pool, bc_routine_cycles(both->work->pool, &found), inner->arguments);
@@ -142,6 +143,7 @@ static void add_call(builder *state, bc_node *node, bc_node *next)
         return;
     }
     inner->caller = node->instance;
+    inner->call = node->call;
     node->expansion = inner;
     state->outline->expanded |= inner->callee = bc_chosen_bit(both, node);
 

@@ -6,6 +6,7 @@
 #ifndef BLOCKCOST_PROGRAM_OUTLINE_H
 #define BLOCKCOST_PROGRAM_OUTLINE_H
 
+#include "program/build.h"
 #include "program/match.h"
 
 typedef struct bc_block_digest {
@@ -13,7 +14,8 @@ typedef struct bc_block_digest {
     uint32_t work;  /* a hash of the forms of those that do work */
     uint32_t size;  /* how many do */
     bool halves;    /* it shifts right by one */
-    bool vector;    /* it has packed vector work */
+    bool tests_zero; /* it ends by testing for zero something that it did not call for */
+    bool vector; /* it has packed vector work */
     bool returns;   /* it ends in a return or a jump */
 } bc_block_digest;
 
@@ -32,6 +34,7 @@ typedef struct bc_analysed {
 typedef struct bc_instance {
     const bc_analysed *code;
     const struct bc_instance *caller;
+    const bc_call *call; /* of its caller */
     uint64_t callee;                           /* its bit in the outline's `expanded`, or 0 */
     const bc_formula *arguments[BC_ARGUMENTS]; /* in the outermost function's unknowns */
 } bc_instance;
@@ -75,16 +78,17 @@ typedef struct bc_node {
     const bc_build_function *callee;
     const bc_instance *expansion;
     const bc_formula *routine; /* the cycles of a call to a library routine */
+    bool walks; /* that routine takes a length */
+    int other_depth; /* the most loops around a call to its callee in the other outline, or -1 */
     bool ordered, open;        /* for the search that orders the region */
-    bool rewritten;            /* no block in the other outline does the same work */
+    bool fresh;            /* no block in the other outline does the same work */
     bool doomed;               /* no path from it returns */
     float place;               /* in that order, from 0 to 1 */
 
     /* Set under a binding, by pairing and by costing paths. */
     struct bc_node *partner;     /* of a branch */
-    bool common;                 /* the other build has the same block, or makes the same call */
+    bool common;                 /* the other build has the same block, call or whole loop */
     bool called_by_both;         /* perhaps not as often, or not with the same arguments */
-    bool replaces;               /* a loop without a partner, which stands in for other work */
     bool settled;                /* its ways' odds are known, or are the same in both builds */
     double reach;                /* the chance of running in one pass through the region */
     double prices[BC_ESTIMATES]; /* of a call: cycles; of a loop: trips */
@@ -94,6 +98,8 @@ typedef struct bc_node {
     double likelihood; /* as `reach`, but within an arm of a switch; negative if it is cold */
     double charged;    /* for explanations: its chance on the cheapest paths */
     bc_path_cost after[BC_ESTIMATES];
+    /* For dominance.c: of the paths from here, of those up to here, and of those with this node. */
+    double bound, bound_before, bound_through;
 } bc_node;
 
 typedef struct bc_region {
@@ -112,15 +118,14 @@ typedef struct bc_region {
 
     /* Set under a binding. */
     struct bc_region *partner;
-    struct bc_region *cousin; /* of one without a partner: the same loop in another nest */
     double own_iterations;    /* `count` */
     double iterations;        /* the same; if the builds' counts cannot be compared, one for both */
     bool runs;                /* the binding does not rule it out */
     bool replaces_routine;    /* it has a loop in place of the other build's library routine */
     struct surroundings *around; /* for prices.c */
     /* The rest is for those with a partner. */
-    double nested[BC_ESTIMATES]; /* cycles of its paired inner loops, for each trip */
-    double totals[BC_ESTIMATES]; /* cycles for each entry, with those */
+    double nested; /* typical cycles of its paired inner loops, for each trip */
+    double total; /* typical cycles for each entry, with those */
     double nested_saving;        /* the part of `nested` that the other build surely saves */
 } bc_region;
 
@@ -128,10 +133,6 @@ typedef struct bc_outline {
     bc_region *top, *last;
     size_t size;       /* in nodes */
     uint64_t expanded; /* a bit for each of the comparison's chosen callees that it holds */
-    /* Set by bc_measure_rewriting. */
-    size_t work;      /* instructions that do work */
-    size_t rewritten; /* those in blocks that the other outline lacks */
-    double guesses;   /* branches of unknown odds, loops that do not count, and calls */
 } bc_outline;
 
 enum { BC_MOST_EXPANDED = 64 };
@@ -142,11 +143,13 @@ typedef struct bc_comparison {
     const bc_builds *builds;
     bc_function_options options;
     bool plain; /* without branch weights and profiles, which only one build has */
+    bool recompiled; /* by another compiler, so any part may differ without an edit */
     bc_analysed *analysed[BC_MOST_ANALYSES];
     size_t analysed_count;
     uint64_t expand[BC_MOST_EXPANDED]; /* the identities of the callees to expand */
     size_t expand_count;
     bc_outline outlines[2];
+    bool fresh_marked;
     bc_binding *binding;
 } bc_comparison;
 
@@ -171,9 +174,21 @@ static inline bool bc_same_constants(const bc_analysed *left, const bc_analysed 
                            sizeof left->options.arguments);
 }
 
+/* Whether the numbers in the instance's own analysis already hold. */
+static inline bool bc_is_as_analysed(const bc_comparison *both, const bc_instance *instance)
+{
+    return !instance->caller && !both->binding->bind && both->binding->trips == both->options.trips;
+}
+
 static inline bool bc_is_block(const bc_node *node)
 {
     return !node->loop && !node->call && node->block != BC_NONE;
+}
+
+/* Of a block. */
+static inline const bc_block_digest *bc_digest_of(const bc_node *node)
+{
+    return &node->instance->code->digests[node->block];
 }
 
 static inline bool bc_is_switch(const bc_node *node)

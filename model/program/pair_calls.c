@@ -93,3 +93,34 @@ void bc_pair_calls(bc_comparison *both, bc_region *const pair[2])
             }
     }
 }
+
+static bool is_any_call(const bc_node *node)
+{
+    return node->call && !node->doomed;
+}
+
+void bc_find_call_depths(bc_comparison *both)
+{
+    bc_matching calls = {.work = both->work};
+    for (int side = BC_BASE; side <= BC_HEAD; side++) {
+        calls.items[side] = BC_NEW(both->work, void *, both->outlines[side].size);
+        for (const bc_region *region = both->outlines[side].top; region; region = region->next)
+            for (uint32_t i = 0; i < region->node_count; i++)
+                if (is_any_call(region->nodes[i]))
+                    calls.items[side][calls.counts[side]++] = region->nodes[i];
+    }
+    bc_sort_by_shape(&calls);
+    for (int side = BC_BASE; side <= BC_HEAD; side++) {
+        bc_node **other = (bc_node **)calls.items[!side];
+        bc_node **end = other + calls.counts[!side];
+        const bc_node *last = NULL;
+        for (size_t i = 0; i < calls.counts[side]; i++) {
+            bc_node *node = calls.items[side][i];
+            node->other_depth = last && last->shape == node->shape ? last->other_depth : -1;
+            for (; other < end && (*other)->shape <= node->shape; other++)
+                if ((*other)->shape == node->shape && (int)(*other)->region->depth > node->other_depth)
+                    node->other_depth = (int)(*other)->region->depth;
+            last = node;
+        }
+    }
+}

@@ -8,8 +8,6 @@ static const double for_same_count = 0.45;
 static const double for_same_line = 0.2;
 static const double for_same_place = 0.05;
 static const double least_score = 0.45;
-static const double least_cousin_score = 0.55;
-static const double same_code = 0.75;
 /* A main loop leaves up to this share of the iterations to its remainder. */
 static const double count_tolerance = 0.15;
 
@@ -62,11 +60,17 @@ const bc_features *bc_region_features(bc_comparison *both, bc_region *region)
     return &region->features;
 }
 
+bc_edit bc_edit_between(bc_comparison *both, bc_region *old, bc_region *new)
+{
+    size_t kept = bc_shared_features(bc_region_features(both, old), bc_region_features(both, new));
+    return (bc_edit){kept, new->features.count - kept, old->features.count - kept};
+}
+
 static bool halves(const bc_region *loop)
 {
     for (uint32_t i = 0; i < loop->node_count; i++) {
         const bc_node *node = loop->nodes[i];
-        if (bc_is_block(node) && node->instance->code->digests[node->block].halves)
+        if (bc_is_block(node) && bc_digest_of(node)->halves)
             return true;
     }
     return false;
@@ -102,14 +106,19 @@ static uint32_t line_of(const bc_region *loop)
     return line ? line->line : 0;
 }
 
-/* Compilers make a loop with two ways round into a nest, whose outer loop does not count. */
-static bool only_wraps(bc_comparison *both, const bc_region *outer, bc_region *other,
-                       double similarity)
+static double resemblance(bc_comparison *both, bc_region *left, bc_region *right)
 {
-    for (uint32_t i = 0; outer->cost->basis == BC_TRIPS_GUESSED && i < outer->node_count; i++)
-        if (outer->nodes[i]->loop &&
-            bc_similarity(bc_region_features(both, outer->nodes[i]->loop),
-                          bc_region_features(both, other)) > similarity + for_same_line)
+    return bc_similarity(bc_region_features(both, left), bc_region_features(both, right)) +
+           for_same_line * (line_of(left) && line_of(left) == line_of(right));
+}
+
+/* People make a flat loop into one over rows, and compilers do the like to a loop with two ways
+ * round. The inner loop is then the old one. */
+static bool only_wraps(bc_comparison *both, bc_region *outer, bc_region *other)
+{
+    for (uint32_t i = 0; i < outer->node_count; i++)
+        if (outer->nodes[i]->loop && resemblance(both, outer->nodes[i]->loop, other) >
+                                         resemblance(both, outer, other) + for_same_place)
             return true;
     return false;
 }
@@ -118,19 +127,11 @@ static double score_loops(void *context, void *left, void *right)
 {
     bc_region *base = ((bc_node *)left)->loop;
     bc_region *head = ((bc_node *)right)->loop;
-    if (base->runs != head->runs)
+    bool same_count = have_same_count(base, head);
+    if (base->runs != head->runs ||
+        (!same_count && (only_wraps(context, base, head) || only_wraps(context, head, base))))
         return 0;
-    double similarity =
-        bc_similarity(bc_region_features(context, base), bc_region_features(context, head));
-    /* A loop of a callee that both outlines hold most likely has its partner in that callee. */
-    const bc_outline *outlines = ((bc_comparison *)context)->outlines;
-    uint64_t in_both = outlines[BC_BASE].expanded & outlines[BC_HEAD].expanded;
-    if (((base->instance->callee ^ head->instance->callee) & in_both) && similarity < same_code)
-        return 0;
-    if (only_wraps(context, base, head, similarity) || only_wraps(context, head, base, similarity))
-        return 0;
-    double score = similarity + for_same_count * have_same_count(base, head) +
-                   for_same_line * (line_of(base) && line_of(base) == line_of(head));
+    double score = resemblance(context, base, head) + for_same_count * same_count;
     double apart = fabsf(base->stand_in->place - head->stand_in->place);
     return score >= least_score ? score + for_same_place * (1 - apart) : 0;
 }
@@ -155,7 +156,7 @@ static bool is_evidently_wider(const bc_region *wide, const bc_region *narrow)
             const bc_node *node = loop->nodes[i];
             if (!bc_is_block(node))
                 continue;
-            const bc_block_digest *digest = &node->instance->code->digests[node->block];
+            const bc_block_digest *digest = bc_digest_of(node);
             if (loop == wide && digest->vector)
                 return true;
             sizes[loop == wide] += digest->size;
@@ -201,31 +202,18 @@ void bc_pair_loops(bc_comparison *both, bc_region *const pair[2])
     bc_match_by_score(&left, score_loops);
 }
 
-static void join_cousins(void *base, void *head)
+bc_region *bc_most_similar_loop(bc_comparison *both, bc_region *loop)
 {
-    ((bc_region *)base)->cousin = head;
-    ((bc_region *)head)->cousin = base;
-}
-
-static double score_cousins(void *context, void *base, void *head)
-{
-    double score =
-        bc_similarity(bc_region_features(context, base), bc_region_features(context, head)) +
-        for_same_count * have_same_count(base, head) +
-        for_same_line * (line_of(base) && line_of(base) == line_of(head));
-    return score >= least_cousin_score ? score : 0;
-}
-
-void bc_pair_cousins(bc_comparison *both)
-{
-    bc_matching left = {.work = both->work, .join = join_cousins, .context = both};
-    for (int side = BC_BASE; side <= BC_HEAD; side++)
-        for (bc_region *loop = both->outlines[side].top->next; loop; loop = loop->next) {
-            if (loop->partner || !loop->cost->innermost || bc_is_idle_copy(loop))
-                continue;
-            if (!left.items[side])
-                left.items[side] = BC_NEW(both->work, void *, both->outlines[side].size);
-            left.items[side][left.counts[side]++] = loop;
+    bc_region *best = NULL;
+    double most = least_score;
+    int side = loop->instance->code->function->side;
+    for (bc_region *other = both->outlines[!side].top->next; other; other = other->next) {
+        bool by_line = !other->partner && line_of(loop) && line_of(loop) == line_of(other);
+        double score = resemblance(both, loop, other) + by_line * (least_score - for_same_line);
+        if (score > most && !other->stand_in->common) {
+            most = score;
+            best = other;
         }
-    bc_match_by_score(&left, score_cousins);
+    }
+    return best;
 }

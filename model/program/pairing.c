@@ -45,59 +45,38 @@ static void find_common_blocks(bc_comparison *both, bc_region *const pair[2])
     }
 }
 
-static int compare_digests(const void *left, const void *right)
+static int compare_works(const void *left, const void *right)
 {
-    return BC_ORDER(((const bc_block_digest *)left)->work, ((const bc_block_digest *)right)->work);
+    return BC_ORDER(*(const uint32_t *)left, *(const uint32_t *)right);
 }
 
-static size_t list_digests(const bc_outline *outline, bc_block_digest *digests)
+void bc_mark_fresh_blocks(bc_comparison *both)
 {
-    size_t count = 0;
-    for (const bc_region *region = outline->top; region; region = region->next)
-        for (uint32_t i = 0; i < region->node_count; i++) {
-            const bc_node *node = region->nodes[i];
-            if (bc_is_block(node) && !node->doomed)
-                digests[count++] = node->instance->code->digests[node->block];
-        }
-    qsort(digests, count, sizeof *digests, compare_digests);
-    return count;
-}
-
-static bool is_guess(const bc_node *node)
-{
-    if (node->loop)
-        return node->loop->cost->basis == BC_TRIPS_GUESSED;
-    return node->call ? !node->expansion
-                      : node->way_count > 1 && node->ways->edge &&
-                            node->ways->edge->basis == BC_BASIS_UNKNOWN;
-}
-
-static void measure_outline(bc_outline *outline, const bc_block_digest *others, size_t count)
-{
-    const double seldom = 1e-4;
-    for (const bc_region *region = outline->top; region; region = region->next)
-        for (uint32_t i = 0; i < region->node_count; i++) {
-            bc_node *node = region->nodes[i];
-            /* Unrolling and remainders copy the same guess. */
-            if (!node->doomed && node->reach > seldom && is_guess(node) &&
-                !(region->cost && bc_is_idle_copy(region)))
-                outline->guesses += 1 / region->width;
-            if (!bc_is_block(node) || node->doomed)
-                continue;
-            const bc_block_digest *digest = &node->instance->code->digests[node->block];
-            node->rewritten = !bsearch(digest, others, count, sizeof *digest, compare_digests);
-            outline->work += digest->size;
-            outline->rewritten += node->rewritten ? digest->size : 0;
-        }
-}
-
-void bc_measure_rewriting(bc_comparison *both)
-{
-    for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        bc_block_digest *others = BC_NEW(both->work, bc_block_digest, both->outlines[!side].size);
-        measure_outline(&both->outlines[side], others,
-                        list_digests(&both->outlines[!side], others));
+    for (int side = BC_BASE; side <= BC_HEAD && !both->fresh_marked; side++) {
+        bc_features works = {BC_NEW(both->work, uint32_t, both->outlines[!side].size), 0};
+        for (const bc_region *region = both->outlines[!side].top; region; region = region->next)
+            for (uint32_t i = 0; i < region->node_count; i++)
+                if (bc_is_block(region->nodes[i]) && !region->nodes[i]->doomed)
+                    works.hashes[works.count++] = bc_digest_of(region->nodes[i])->work;
+        bc_sort_features(&works);
+        for (const bc_region *region = both->outlines[side].top; region; region = region->next)
+            for (uint32_t i = 0; i < region->node_count; i++) {
+                bc_node *node = region->nodes[i];
+                node->fresh = bc_is_block(node) && !node->doomed &&
+                              !bsearch(&bc_digest_of(node)->work, works.hashes, works.count,
+                                       sizeof *works.hashes, compare_works);
+            }
     }
+    both->fresh_marked = true;
+}
+
+static bool is_unchanged(const bc_region *loop)
+{
+    bool same = loop->partner && loop->iterations == loop->partner->iterations &&
+                loop->node_count == loop->partner->node_count;
+    for (uint32_t i = 0; same && i < loop->node_count; i++)
+        same = loop->nodes[i]->common || loop->nodes[i]->block == BC_NONE;
+    return same;
 }
 
 void bc_pair_outlines(bc_comparison *both)
@@ -114,5 +93,7 @@ void bc_pair_outlines(bc_comparison *both)
         bc_pair_calls(both, pair);
         find_common_blocks(both, pair);
     }
-    bc_pair_cousins(both);
+    for (const bc_region *loop = both->outlines[BC_HEAD].last; loop->parent; loop = loop->previous)
+        if (is_unchanged(loop))
+            loop->stand_in->common = loop->partner->stand_in->common = true;
 }

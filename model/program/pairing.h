@@ -11,21 +11,29 @@ void bc_bind_outlines(bc_comparison *both, uint32_t trips);
 /* Pairs loops whose parents are paired, and then the blocks, branches and calls within each pair.
  */
 void bc_pair_outlines(bc_comparison *both);
-/* Finds how much of each outline the other lacks, which needs no binding. */
-void bc_measure_rewriting(bc_comparison *both);
+/* These two need no binding. */
+void bc_find_call_depths(bc_comparison *both);
+void bc_mark_fresh_blocks(bc_comparison *both);
 /* Costs the paths through every region. */
 void bc_cost_paths(bc_comparison *both);
 
 /* Parts of those steps. */
 
+double bc_block_cycles(const bc_comparison *both, const bc_node *node);
+
 /* Whether the ratio of two counts is a fact about the code, and not about what was assumed. */
 bool bc_comparable(const bc_formula *left, const bc_formula *right);
 void bc_pair_loops(bc_comparison *both, bc_region *const pair[2]);
-/* Finds the cousins of the innermost loops that are left. */
-void bc_pair_cousins(bc_comparison *both);
+/* In the other outline, or NULL if none is much like it. */
+bc_region *bc_most_similar_loop(bc_comparison *both, bc_region *loop);
 void bc_pair_branches(bc_comparison *both, bc_region *const pair[2]);
 void bc_pair_calls(bc_comparison *both, bc_region *const pair[2]);
-void bc_price_unpaired(bc_comparison *both, const bc_outline *outline);
+bool bc_has_origin(const bc_formula *formula, bc_origin origin);
+/* Whether the loop runs until it finds the end of its data. */
+bool bc_walks_data(const bc_region *loop);
+/* Roughly, with its own callees. The most is infinite if one of those cannot be costed. */
+double bc_callee_cycles(bc_comparison *both, const bc_build_function *callee, bc_estimate estimate);
+void bc_price_unpaired(bc_comparison *both, int side);
 /* Starts a matching of the nodes for which `wanted` is true. */
 bc_matching bc_list_nodes(bc_comparison *both, bc_region *const pair[2],
                           bool (*wanted)(const bc_node *node));
@@ -34,6 +42,17 @@ void bc_sort_by_shape(bc_matching *nodes);
 bc_features bc_features_of(bc_comparison *both, bc_node *const *nodes, size_t count);
 const bc_features *bc_region_features(bc_comparison *both, bc_region *region);
 
+/* How the features of a region, with its inner loops, differ from another's. */
+typedef struct bc_edit {
+    size_t kept, gained, lost;
+} bc_edit;
+
+bc_edit bc_edit_between(bc_comparison *both, bc_region *old, bc_region *new);
+
+/* Adding work may change this many instructions around it. */
+enum { BC_INCIDENTAL_FEATURES = 4 * BC_FEATURES_PER_INSTRUCTION };
+/* What the layout of code alone can add to a call. */
+enum { BC_LAYOUT_CYCLES = 3 };
 /* A way is the likely one if its chance is above this. */
 #define BC_LIKELY 0.55
 /* Keeps deep nests of assumed counts finite. */
@@ -46,10 +65,25 @@ static inline double bc_path_cycles(const bc_path_cost *path)
     return path->own + path->extra;
 }
 
-/* The chance that a way runs, for each run of the arm of a switch that it is in. */
+/* `node` may be NULL, for the end of a region. */
+static inline const bc_path_cost *bc_cost_from(const bc_node *node, bc_estimate estimate)
+{
+    static const bc_path_cost nothing;
+    return node ? &node->after[estimate] : &nothing;
+}
+
+/* Typical, and without paired inner loops. */
+static inline double bc_source_iteration_cycles(const bc_region *region)
+{
+    return bc_path_cycles(&region->entry->after[BC_TYPICAL]) / region->width;
+}
+
+/* The chance that a way runs, for each run of the arm of a switch that it is in. No way of a branch
+ * that only one build has is likely. */
 static inline double bc_likelihood(const bc_way *way)
 {
-    return bc_is_switch(way->from) ? 1 : way->from->likelihood * way->weight;
+    double weight = way->from->settled || way->weight < 0.5 ? way->weight : 0.5;
+    return bc_is_switch(way->from) ? 1 : way->from->likelihood * weight;
 }
 
 /* How often both builds are taken to enter a paired loop, in one pass through its parent. */
@@ -64,12 +98,15 @@ static inline bool bc_is_named(const bc_unknown *unknown)
     return unknown->origin <= BC_ORIGIN_DISTANCE && !unknown->varies;
 }
 
-/* In a function with few guesses, the model's counts and cycles can be taken as they are. */
-static inline bool bc_is_simple(const bc_comparison *both)
+/* The other build makes this call in a deeper loop. */
+static inline bool bc_is_hoisted(const bc_node *call)
 {
-    enum { FEW_GUESSES = 4 };
-    return both->outlines[BC_BASE].guesses <= FEW_GUESSES &&
-           both->outlines[BC_HEAD].guesses <= FEW_GUESSES;
+    return call->other_depth > (int)call->region->depth;
+}
+
+static inline bool bc_is_in_shared_callee(const bc_comparison *both, const bc_region *loop)
+{
+    return loop->instance->callee & both->outlines[BC_BASE].expanded & both->outlines[BC_HEAD].expanded;
 }
 
 /* An epilogue, remainder or other version of a loop, which the binding leaves no work. */

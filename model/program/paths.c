@@ -42,8 +42,30 @@ static double common_weight(const bc_way *way)
            barely;
 }
 
+static bool enters_walk(const bc_way *way)
+{
+    const bc_node *node = way->to;
+    while (node && bc_is_block(node) && node->way_count == 1)
+        node = node->ways->to;
+    return node && node->loop && node->way_count == 1 && bc_walks_data(node->loop);
+}
+
+/* Compilers copy a loop's test in front of it. For a loop that counts, the binding decides that
+ * test. For one that walks a list or a string, it is no condition of unknown odds either. */
+static bool tests_for_empty_input(const bc_node *node)
+{
+    return bc_is_block(node) && bc_digest_of(node)->tests_zero && node->way_count == 2 &&
+           !node->partner && !has_known_odds(node) &&
+           enters_walk(node->ways) != enters_walk(node->ways->next);
+}
+
 static void settle(bc_node *node)
 {
+    if ((node->settled = tests_for_empty_input(node))) {
+        for (bc_way *way = node->ways; way; way = way->next)
+            way->weight = enters_walk(way);
+        return;
+    }
     bool own = node->way_count < 2 || has_known_odds(node);
     size_t paired = 0;
     double sum = 0;
@@ -57,15 +79,9 @@ static void settle(bc_node *node)
         way->weight = node->settled ? way->weight / sum : way->probability;
 }
 
-static const bc_path_cost *cost_after(const bc_way *way, bc_estimate estimate)
-{
-    static const bc_path_cost nothing;
-    return way->to ? &way->to->after[estimate] : &nothing;
-}
-
 static double rank(const bc_way *way, bc_estimate estimate)
 {
-    const bc_path_cost *path = cost_after(way, estimate);
+    const bc_path_cost *path = bc_cost_from(way->to, estimate);
     return estimate == BC_LEAST ? -bc_path_cycles(path)
                                 : bc_path_cycles(path) + unknown_call_rank * path->unknown;
 }
@@ -95,7 +111,7 @@ static void keep_certain_extra(const bc_node *node, bc_path_cost *mean)
     const bc_path_cost *least = NULL;
     const bc_way *likely = NULL;
     for (const bc_way *way = node->ways; way; way = way->next) {
-        const bc_path_cost *path = cost_after(way, BC_LEAST);
+        const bc_path_cost *path = bc_cost_from(way->to, BC_LEAST);
         if (way->weight > BC_LIKELY)
             likely = way;
         if (!way->cold && way->weight > 0 && (!least || path->extra < least->extra))
@@ -103,7 +119,7 @@ static void keep_certain_extra(const bc_node *node, bc_path_cost *mean)
     }
     if (!least)
         return;
-    const bc_path_cost *main = likely ? cost_after(likely, BC_LEAST) : least;
+    const bc_path_cost *main = likely ? bc_cost_from(likely->to, BC_LEAST) : least;
     double share = likely ? likely->weight : 1;
     double extra = fmin(share * main->extra + (1 - share) * least->extra, mean->extra);
     mean->changed -= mean->extra - extra;
@@ -118,18 +134,18 @@ static bc_path_cost cost_of_ways(bc_node *node, bc_estimate estimate)
         const bc_way *way = choose_way(node, estimate);
         if (estimate == BC_LEAST)
             node->cheapest = way;
-        return *cost_after(way, estimate);
+        return *bc_cost_from(way->to, estimate);
     }
     for (const bc_way *way = node->ways; way; way = way->next)
         if (!way->cold)
-            add_path(&mean, way->weight, cost_after(way, estimate));
+            add_path(&mean, way->weight, bc_cost_from(way->to, estimate));
     if (estimate == BC_LEAST && node->way_count > 1 && mean.extra > 0)
         keep_certain_extra(node, &mean);
     return mean;
 }
 
 /* Mispredictions count only where a profile has measured them, and only in blocks that changed. */
-static double block_cycles(const bc_comparison *both, const bc_node *node)
+double bc_block_cycles(const bc_comparison *both, const bc_node *node)
 {
     const bc_analysed *code = node->instance->code;
     const bc_block_cost *block = &code->cost->blocks[node->block];
@@ -146,7 +162,7 @@ static void add_node(const bc_comparison *both, const bc_node *node, bc_estimate
         /* A short loop overlaps the code around it, but how short was each build's own assumption.
          */
         double cycles =
-            block_cycles(both, node) / (node->region->partner ? node->region->exposed : 1);
+            bc_block_cycles(both, node) / (node->region->partner ? node->region->exposed : 1);
         *(node->instance->caller && !node->common ? &path->extra : &path->own) += cycles;
         path->changed += node->common ? 0 : cycles;
     } else if (node->call && node->common) {
@@ -162,11 +178,7 @@ static void add_node(const bc_comparison *both, const bc_node *node, bc_estimate
         const bc_path_cost *trip = &node->loop->entry->after[estimate];
         double trips = node->prices[estimate] / node->loop->width;
         double cycles = fmin(trips * bc_path_cycles(trip), BC_MOST_CYCLES);
-        add_path(path, 1,
-                 &(bc_path_cost){.own = node->replaces ? cycles : 0,
-                                 .extra = node->replaces ? 0 : cycles,
-                                 .changed = cycles,
-                                 .unknown = trip->unknown});
+        add_path(path, 1, &(bc_path_cost){.extra = cycles, .changed = cycles, .unknown = trip->unknown});
     }
 }
 
@@ -201,24 +213,21 @@ static void cost_region(const bc_comparison *both, bc_region *region)
             add_node(both, node, estimate, &node->after[estimate]);
         }
     }
-    if (region->partner || region->cousin)
-        look_back(both, region);
     if (!region->partner)
         return;
-    for (bc_estimate estimate = 0; estimate < BC_ESTIMATES; estimate++) {
-        double trip = bc_path_cycles(&region->entry->after[estimate]) + region->nested[estimate];
-        region->totals[estimate] = fmin(region->iterations / region->width * trip, BC_MOST_CYCLES);
-        if (region->parent)
-            region->parent->nested[estimate] += bc_entries(region) * region->totals[estimate];
-    }
+    look_back(both, region);
+    double trip = bc_path_cycles(&region->entry->after[BC_TYPICAL]) + region->nested;
+    region->total = fmin(region->iterations / region->width * trip, BC_MOST_CYCLES);
+    if (region->parent)
+        region->parent->nested += bc_entries(region) * region->total;
 }
 
 void bc_cost_paths(bc_comparison *both)
 {
     for (const bc_outline *outline = both->outlines; outline < both->outlines + 2; outline++) {
-        bc_price_unpaired(both, outline);
+        bc_price_unpaired(both, (int)(outline - both->outlines));
         for (bc_region *region = outline->top; region; region = region->next)
-            memset(region->nested, 0, sizeof region->nested);
+            region->nested = 0;
         for (bc_region *region = outline->last; region; region = region->previous)
             cost_region(both, region);
     }

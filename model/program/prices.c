@@ -8,21 +8,25 @@
 #include <math.h>
 
 enum { MOST_UNKNOWNS = 8 };
-/* Adding work may change this many instructions around it. */
-enum { INCIDENTAL_FEATURES = 4 * BC_FEATURES_PER_INSTRUCTION };
 
-static bool is_length(const bc_unknown *unknown)
-{
-    return unknown->origin == BC_ORIGIN_STRING_LENGTH || unknown->origin == BC_ORIGIN_LIST_LENGTH;
-}
-
-static bool has_length(const bc_formula *formula)
+bool bc_has_origin(const bc_formula *formula, bc_origin origin)
 {
     const bc_unknown *unknowns[MOST_UNKNOWNS];
     for (size_t i = bc_formula_unknowns(formula, unknowns, MOST_UNKNOWNS); i--;)
-        if (is_length(unknowns[i]))
+        if (unknowns[i]->origin == origin)
             return true;
     return false;
+}
+
+static bool has_length(const bc_region *loop)
+{
+    return bc_has_origin(loop->cost->trip_count, BC_ORIGIN_STRING_LENGTH) ||
+           bc_has_origin(loop->cost->trip_count, BC_ORIGIN_LIST_LENGTH);
+}
+
+bool bc_walks_data(const bc_region *loop)
+{
+    return loop->cost->basis == BC_TRIPS_GUESSED || has_length(loop);
 }
 
 static bool mentions(const bc_formula *formula, const bc_unknown *unknown)
@@ -59,121 +63,123 @@ static bool has_shared_unknowns(const bc_outline *other, const bc_formula *formu
 
 /* What a pair of regions tells of the work that only one of them has. */
 typedef struct surroundings {
-    bc_region *region; /* the innermost that has a partner */
-    bool known;
+    bc_region *region;  /* the innermost that has a partner */
     bool replaces_scan; /* the partner calls a routine that walks memory, and this one does not */
     bool replaces_loop; /* the partner has a loop that this one lacks */
-    bool replaces;      /* the partner has calls or loops that this one lacks */
-    size_t lost;        /* features of the partner's that this one lacks */
-    size_t gained;      /* the reverse */
+    bool replaces_call;
+    bc_edit edit;
 } surroundings;
 
-static void survey(bc_comparison *both, surroundings *around)
+static const surroundings *survey(bc_comparison *both, bc_region *region)
 {
-    bc_region *other = around->region->partner;
-    if (around->known)
-        return;
-    around->known = true;
-    for (uint32_t i = 0; i < other->node_count; i++) {
-        const bc_node *node = other->nodes[i];
+    while (!region->partner)
+        region = region->parent;
+    if (region->around)
+        return region->around;
+    surroundings *around = region->around = BC_NEW(both->work, surroundings, 1);
+    *around = (surroundings){region, .edit = bc_edit_between(both, region->partner, region)};
+    for (uint32_t i = 0; i < region->partner->node_count; i++) {
+        const bc_node *node = region->partner->nodes[i];
+        bool lost_call = node->call && !node->expansion && !node->called_by_both;
         around->replaces_loop |= node->loop && !node->partner && !bc_is_idle_copy(node->loop);
-        around->replaces_scan |=
-            node->routine && !node->called_by_both && bc_formula_degree(node->routine);
-        around->replaces |= node->loop ? !node->partner && node->loop->runs
-                                       : node->call && !node->expansion && !node->called_by_both;
+        around->replaces_scan |= lost_call && node->walks;
+        around->replaces_call |= lost_call;
     }
-    const bc_features *own = bc_region_features(both, around->region);
-    size_t shared = bc_shared_features(own, bc_region_features(both, other));
-    around->lost = other->features.count - shared;
-    around->gained = own->count - shared;
+    return around;
 }
 
-static bool replaces_nothing(bc_comparison *both, surroundings *around, const bc_node *node)
+/* Whether the code was added to all that was there. `size` is that of a loop, in features. */
+static bool replaces_nothing(const surroundings *around, size_t size)
 {
-    survey(both, around);
-    size_t size = node->loop ? bc_region_features(both, node->loop)->count : 0;
-    return !around->replaces && around->gained >= size / 2 &&
-           around->lost <= INCIDENTAL_FEATURES + size / 4;
+    return !around->replaces_call && !around->replaces_loop && around->edit.gained >= size / 2 &&
+           around->edit.lost <= BC_INCIDENTAL_FEATURES + size / 4;
 }
 
-/* Whether most of a loop's work is in blocks that the other outline lacks, or the loop is that of a
- * callee which both builds call. */
-static bool is_new_work(const bc_comparison *both, const bc_region *loop)
+/* Compilers split, copy and nest loops in ways that the counts do not follow. A loop is more than
+ * that if most of its work is in fresh blocks. */
+static bool is_new_loop(bc_comparison *both, const surroundings *around, bc_region *loop)
 {
-    if (loop->instance->callee & both->outlines[BC_BASE].expanded &
-        both->outlines[BC_HEAD].expanded)
-        return true;
+    if (around->replaces_loop || around->edit.gained < bc_region_features(both, loop)->count / 2)
+        return false;
+    bc_mark_fresh_blocks(both);
     size_t sizes[2] = {0, 0};
-    for (uint32_t i = 0; i < loop->node_count; i++) {
-        const bc_node *node = loop->nodes[i];
-        if (bc_is_block(node))
-            sizes[node->rewritten] += node->instance->code->digests[node->block].size;
-    }
+    for (uint32_t i = 0; i < loop->node_count; i++)
+        if (bc_is_block(loop->nodes[i]))
+            sizes[loop->nodes[i]->fresh] += bc_digest_of(loop->nodes[i])->size;
     return sizes[true] >= sizes[false];
 }
 
-/* Compilers split, copy and nest the loops of branchy code in ways that the counts do not follow.
- */
-static bool may_be_restructured(bc_comparison *both, surroundings *around, const bc_node *node)
+static void price_loop(bc_comparison *both, const bc_outline *other, bc_node *node)
 {
-    if (!node->loop || bc_is_simple(both))
-        return false;
-    survey(both, around);
-    return around->replaces_loop || !is_new_work(both, node->loop) ||
-           around->gained < bc_region_features(both, node->loop)->count / 2;
+    bc_region *loop = node->loop;
+    const surroundings *around = survey(both, node->region);
+    bool shared = has_shared_unknowns(other, loop->count);
+    bool scans = around->replaces_scan && around->region == node->region && loop->cost->innermost &&
+                 (shared || has_length(loop));
+    node->region->replaces_routine |= scans;
+    bool moved = !around->replaces_loop && bc_is_in_shared_callee(both, loop);
+    bool given = loop->cost->basis == BC_TRIPS_ASSUMED && bc_formula_arguments(loop->count);
+    bool trusted = scans || moved || loop->cost->basis == BC_TRIPS_PROFILED ||
+                   bc_formula_is_constant(loop->count, NULL) ||
+                   (is_new_loop(both, around, loop) &&
+                    (shared || (given && replaces_nothing(around, loop->features.count))));
+    node->prices[BC_LEAST] = trusted ? loop->iterations : loop->width;
+    node->prices[BC_TYPICAL] = node->prices[BC_MOST] = loop->iterations;
+    /* It may run as long as the loop that it replaces. */
+    if (loop->cost->basis == BC_TRIPS_GUESSED && around->replaces_loop)
+        node->prices[BC_MOST] = fmax(loop->iterations, both->binding->trips);
 }
 
-static double least_value(bc_comparison *both, surroundings *around, const bc_node *node,
-                          const bc_formula *formula, double typical)
+static void price_call(bc_comparison *both, const bc_outline *other, bc_node *node)
 {
-    const bc_outline *other = &both->outlines[!node->instance->code->function->side];
-    if (node->loop && bc_is_simple(both) &&
-        (has_length(formula) || has_shared_unknowns(other, formula))) {
-        survey(both, around);
-        if ((around->region->replaces_routine |= around->replaces_scan))
-            return typical;
-    }
-    if (!may_be_restructured(both, around, node) &&
-        (has_shared_unknowns(other, formula) || replaces_nothing(both, around, node)))
-        return typical;
-    if (node->loop && !bc_formula_is_constant(formula, NULL))
-        return node->loop->width;
+    double typical = node->routine ? fmax(bc_formula_value(both->binding, node->routine), 0)
+                                   : BC_UNKNOWN_CALL_CYCLES;
+    node->prices[BC_LEAST] = node->prices[BC_TYPICAL] = node->prices[BC_MOST] = typical;
+    if (!node->called_by_both && bc_is_hoisted(node))
+        node->prices[BC_LEAST] = 0;
+    else if (node->routine && !node->common && !has_shared_unknowns(other, node->routine) &&
+             !replaces_nothing(survey(both, node->region), 0))
+        node->prices[BC_LEAST] =
+            fmin(bc_formula_value(&both->work->bindings[1], node->routine), typical);
+}
+
+void bc_price_unpaired(bc_comparison *both, int side)
+{
     bc_binding *smallest = &both->work->bindings[1];
+    bc_binding_reset(smallest);
     smallest->trips = 1;
-    return fmin(bc_formula_value(smallest, formula), typical);
-}
-
-static void price(bc_comparison *both, surroundings *around, bc_node *node)
-{
-    double typical = node->loop      ? node->loop->iterations
-                     : node->routine ? fmax(bc_formula_value(both->binding, node->routine), 0)
-                                     : BC_UNKNOWN_CALL_CYCLES;
-    double least = typical;
-    if (node->loop && node->loop->cost->basis != BC_TRIPS_PROFILED)
-        least = fmax(least_value(both, around, node, node->loop->count, typical), 1);
-    else if (node->routine && !node->common)
-        least = least_value(both, around, node, node->routine, typical);
-    node->replaces =
-        node->loop && (!replaces_nothing(both, around, node) || around->lost > INCIDENTAL_FEATURES);
-    node->prices[BC_LEAST] = least;
-    node->prices[BC_TYPICAL] = node->prices[BC_MOST] = typical;
-}
-
-void bc_price_unpaired(bc_comparison *both, const bc_outline *outline)
-{
-    bc_binding_reset(&both->work->bindings[1]);
-    for (bc_region *region = outline->top; region; region = region->next) {
+    for (bc_region *region = both->outlines[side].top; region; region = region->next) {
         region->replaces_routine = false;
-        if (region->partner) {
-            region->around = BC_NEW(both->work, surroundings, 1);
-            region->around->region = region;
-        } else {
-            region->around = region->parent->around;
-        }
+        region->around = NULL;
         for (uint32_t i = 0; i < region->node_count; i++) {
             bc_node *node = region->nodes[i];
-            if (node->loop ? !node->partner : node->call && !node->expansion)
-                price(both, region->around, node);
+            if (node->loop && !node->partner)
+                price_loop(both, &both->outlines[!side], node);
+            else if (node->call && !node->expansion)
+                price_call(both, &both->outlines[!side], node);
         }
     }
+}
+
+static double cycles_with_callees(bc_comparison *both, const bc_build_function *function,
+                                  bc_estimate estimate, int levels)
+{
+    const double seldom = 0.01;
+    const bc_analysed *code = function && levels ? bc_analyse_once(both, function, NULL) : NULL;
+    if (!code || code->status != BC_OK)
+        return estimate == BC_MOST ? INFINITY : BC_UNKNOWN_CALL_CYCLES;
+    double cycles = estimate == BC_MOST ? code->cost->cycles : bc_formula_value(&both->work->bindings[1], code->cost->formula);
+    for (const bc_callee *each = code->cost->callees;
+         each < code->cost->callees + code->cost->callee_count; each++)
+        if (each->frequency > seldom)
+            cycles += each->frequency *
+                      cycles_with_callees(both, bc_resolve_call(both->builds, function, each->name),
+                                          estimate, levels - 1);
+    return cycles;
+}
+
+double bc_callee_cycles(bc_comparison *both, const bc_build_function *callee, bc_estimate estimate)
+{
+    enum { LEVELS = 2 };
+    return cycles_with_callees(both, callee, estimate, estimate == BC_LEAST ? 1 : LEVELS);
 }

@@ -101,11 +101,6 @@ uint32_t bc_own_loop_number(const bc_region *region)
                : BC_NONE;
 }
 
-double bc_source_iteration_cycles(const bc_region *region)
-{
-    return bc_path_cycles(&region->entry->after[BC_TYPICAL]) / region->width;
-}
-
 static bc_region_summary summarise(bc_comparison *both, bc_explanation *why,
                                    const bc_region *region, form_list *forms)
 {

@@ -4,7 +4,9 @@
 `build` compiles a library with each compiler, and links it with a workload: a C file that defines
 `void workload(void)`, as ../functions/time_calls.c describes. `time` times every function on the
 calls that the workload makes; run it several times, minutes apart. `score` compares the builds in
-every order, and checks each "slower" verdict whose function was called equally often in both.
+every order, and checks each "slower" verdict whose function was called equally often in both. It
+also counts the verdicts of the calls that timed far slower, since a gate that says nothing is never
+wrong.
 
     compilers.py build /tmp/stb --workload workloads/stb.c workloads/stb_library.c
     compilers.py time /tmp/stb
@@ -27,11 +29,14 @@ COMPILERS = ["clang-19", "clang-22", "gcc"]
 FLAGS = ["-O2", "-g", "-w", "-fPIC", "-fvisibility=hidden"]
 # Two timings of the same code agree more closely than this.
 NOISE = 0.02
+# A call is far slower if it takes so many times as long, and so many cycles more.
+LARGE_RATIO, LARGE_CYCLES = 1.5, 10
 
 
 @dataclass
 class Verdict:
     case: str
+    verdict: str
     timed: tuple[float, float] | None  # the mean cycles of a call, in BASE and in HEAD
 
 
@@ -78,22 +83,29 @@ def mean_cycles(base: calls.Timing | None, head: calls.Timing | None) -> tuple[f
     return sum(pair[0] for pair in pairs) / len(pairs), sum(pair[1] for pair in pairs) / len(pairs)
 
 
-def slower_verdicts(options: argparse.Namespace, directory: Path) -> list[Verdict]:
+def list_verdicts(options: argparse.Namespace, directory: Path) -> list[Verdict]:
+    """Of the functions whose own code changed."""
     timings = {compiler: calls.load(directory / f"{compiler}.so") for compiler in COMPILERS}
     found = []
     for base, head in itertools.permutations(COMPILERS, 2):
         comparison = verdicts.compare(options, directory / base, directory / head)
         if comparison.error:
             raise SystemExit(comparison.error)
-        for name, function in comparison.slower.items():
+        for function in comparison.changed:
+            name = function["function"]
             case = f"{directory.name} {base} {head} {name} (said {function['percent']}%)"
             timed = mean_cycles(timings[base].get(name), timings[head].get(name))
-            found.append(Verdict(case, timed))
+            found.append(Verdict(case, function["verdict"], timed))
     return found
 
 
+def is_far_slower(base: float, head: float) -> bool:
+    return head > max(LARGE_RATIO * base, base + LARGE_CYCLES)
+
+
 def score(options: argparse.Namespace) -> None:
-    found = [v for directory in options.libraries for v in slower_verdicts(options, directory)]
+    every = [v for directory in options.libraries for v in list_verdicts(options, directory)]
+    found = [v for v in every if v.verdict == "slower"]
     timed = [(verdict.case, *verdict.timed) for verdict in found if verdict.timed]
     if options.sample:
         timed = random.Random(options.seed).sample(timed, min(options.sample, len(timed)))
@@ -101,9 +113,12 @@ def score(options: argparse.Namespace) -> None:
         for case, base, head in sorted(timed, key=lambda row: row[2] / max(row[1], 1)):
             print(f"{base:10.1f} -> {head:10.1f} {head / max(base, 1) - 1:+6.0%}  {case}")
     slower = sum(head > (1 + NOISE) * base for _, base, head in timed)
-    print(f"| slower verdicts | timed | slower by more than {NOISE:.0%} |")
-    print("| --- | --- | --- |")
-    print(f"| {len(found)} | {len(timed)} | {slower} ({slower / max(len(timed), 1):.1%}) |")
+    large = [v.verdict for v in every if v.timed and is_far_slower(*v.timed)]
+    print(f"| slower verdicts | timed | slower by more than {NOISE:.0%} |", end=" ")
+    print(f"calls {LARGE_RATIO} times slower | said slower | said depends |")
+    print("| --- " * 6 + "|")
+    print(f"| {len(found)} | {len(timed)} | {slower} ({slower / max(len(timed), 1):.1%}) |", end=" ")
+    print(f"{len(large)} | {large.count('slower')} | {large.count('depends')} |")
 
 
 def main() -> None:

@@ -15,6 +15,7 @@ class Comparison:
     failed: bool
     error: str
     slower: dict[str, Any]  # the JSON of each function that fails, by name
+    changed: list[Any]  # of each that has a verdict
 
 
 def add_options(parser: argparse.ArgumentParser) -> None:
@@ -27,7 +28,7 @@ def compare(options: argparse.Namespace, base: Path, head: Path) -> Comparison:
     command = [options.build / "bin/blockcost", "diff", "--cpu", options.cpu, "--format", "json"]
     done = subprocess.run([*command, base, head], capture_output=True, text=True)
     if done.returncode not in (0, REGRESSION):
-        return Comparison(False, done.stderr.strip() or f"status {done.returncode}", {})
+        return Comparison(False, done.stderr.strip() or f"status {done.returncode}", {}, [])
     functions = json.loads(done.stdout)["functions"]
     slower = {function["function"]: function for function in functions if function["fails"]}
-    return Comparison(done.returncode == REGRESSION, "", slower)
+    return Comparison(done.returncode == REGRESSION, "", slower, functions)

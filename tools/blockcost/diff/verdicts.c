@@ -20,7 +20,7 @@ typedef struct judging {
     change *changes;
     size_t count;
     void (*step)(struct judging *job, bc_workspace *work, change *item);
-    _Atomic size_t plain, unknown;
+    _Atomic size_t plain, unknown, recompiled;
 } judging;
 
 static const bc_build_function *newest(const change *item)
@@ -109,6 +109,7 @@ static void judge_pair(judging *job, bc_workspace *work, change *item, const bc_
     if (judged.totals_mislead)
         memcpy(item->part_cycles, judged.part_cycles, sizeof item->part_cycles);
     job->plain += judged.plain;
+    job->recompiled += judged.recompiled && judged.verdict != BC_VERDICT_UNCHANGED;
     job->unknown += judged.unknown;
 }
 
@@ -259,6 +260,10 @@ void builds_judge(const build_pair *pair, diff_result *result)
             result_add(result, job.changes[i]);
     }
     free(job.changes);
+    if (job.recompiled)
+        result_note(result,
+                    "Changed, and from different compilers, so judged only as a whole: %zu.",
+                    (size_t)job.recompiled);
     if (job.plain)
         result_note(result,
                     "Compared without branch weights or profiles, which only one side has: %zu.",

@@ -1,0 +1,229 @@
+/* Bounds the cost of a whole function from above and below, and finds its degree. Each is one walk
+ * from the end of a region to its start. */
+#include "program/dominance.h"
+
+#include "program/pairing.h"
+
+#include <math.h>
+
+/* The model's error on a whole function, as a share of its cycles. */
+static const double whole_error = 0.35;
+/* A path of fewer cycles is an early return. */
+static const double shortest_path = 10;
+static const double seldom = 0.01;
+
+typedef double node_measure(bc_comparison *both, const bc_node *node, bc_estimate estimate);
+
+static double bound_after(const bc_way *way)
+{
+    return way && way->to ? way->to->bound : 0;
+}
+
+static const bc_way *extreme_way(const bc_node *node, bc_estimate estimate)
+{
+    const bc_way *best = NULL;
+    double sign = estimate == BC_LEAST ? -1 : 1;
+    for (const bc_way *way = node->ways; way; way = way->next)
+        if (!way->cold && (!best || sign * bound_after(way) > sign * bound_after(best)))
+            best = way;
+    return best;
+}
+
+static double bound_region(bc_comparison *both, const bc_region *region,
+                           node_measure *measure, bc_estimate estimate)
+{
+    for (uint32_t i = region->node_count; i-- > 0;) {
+        bc_node *node = region->nodes[i];
+        double after = node->settled ? 0 : bound_after(extreme_way(node, estimate));
+        for (const bc_way *way = node->ways; way && node->settled; way = way->next)
+            after += way->cold ? 0 : way->weight * bound_after(way);
+        node->bound_through = measure(both, node, estimate);
+        node->bound = fmin(node->bound_through + after, BC_MOST_CYCLES);
+        node->bound_before = i ? NAN : 0;
+    }
+    for (uint32_t i = 0; i < region->node_count; i++) {
+        bc_node *node = region->nodes[i];
+        node->bound_through += node->bound_before;
+        for (const bc_way *way = node->ways; way; way = way->next)
+            if (way->to && !way->cold && (way->weight > 0 || !node->settled))
+                way->to->bound_before = (estimate == BC_LEAST ? fmin : fmax)(way->to->bound_before, node->bound_through);
+    }
+    return region->entry->bound;
+}
+
+static double fresh_cycles(bc_comparison *both, const bc_node *node, bc_estimate estimate)
+{
+    (void)estimate;
+    bool own = node->instance == node->region->instance;
+    return node->fresh && own ? bc_block_cycles(both, node) : 0;
+}
+
+double bc_fresh_cycles(bc_comparison *both, const bc_region *loop, bc_estimate estimate)
+{
+    return bound_region(both, loop, fresh_cycles, estimate);
+}
+
+/* The other build makes the call too, and at least as often. */
+static bool is_made_by_other(const bc_node *call)
+{
+    return call->called_by_both || bc_is_hoisted(call);
+}
+
+/* An edit is judged by what it changed, so the loops that both builds have alike count for nothing,
+ * and their calls for little. Another compiler has changed the callees too. */
+static double all_cycles(bc_comparison *both, const bc_node *node, bc_estimate estimate)
+{
+    const bc_region *loop = node->loop;
+    if (loop && (!loop->runs || (node->common && !both->recompiled)))
+        return 0;
+    if (loop)
+        return (loop->partner ? loop->iterations : node->prices[estimate]) / loop->width *
+               loop->entry->bound;
+    if (!node->call || node->expansion)
+        return bc_is_block(node) ? bc_block_cycles(both, node) : 0;
+    if (both->recompiled && node->common && node->callee && node->callee->partner) {
+        const bc_build_function *old = node->callee->side == BC_BASE ? node->callee : node->callee->partner;
+        double cycles = bc_callee_cycles(both, old, BC_MOST);
+        if (isfinite(cycles))
+            return cycles;
+    }
+    bool known = node->routine || (!both->recompiled && is_made_by_other(node));
+    return known || estimate == BC_LEAST ? node->prices[estimate] : BC_MOST_CYCLES;
+}
+
+static double bound_outline(bc_comparison *both, int side, bc_estimate estimate)
+{
+    double bound = 0;
+    for (const bc_region *region = both->outlines[side].last; region; region = region->previous)
+        bound = bound_region(both, region, all_cycles, estimate);
+    return bound;
+}
+
+double bc_least_cycles(bc_comparison *both, int side)
+{
+    return bound_outline(both, side, BC_LEAST);
+}
+
+double bc_most_cycles(bc_comparison *both, int side)
+{
+    return bound_outline(both, side, BC_MOST);
+}
+
+static double bound_along(const bc_way *way)
+{
+    return way->from->bound_through + bound_after(way);
+}
+
+static bool has_arm_as_fast(const bc_region *region, double threshold)
+{
+    for (uint32_t i = 0; region->runs && i < region->node_count; i++)
+        for (const bc_way *way = region->nodes[i]->ways; way; way = way->next)
+            if (way->partner && !way->cold && way->weight > seldom && way->from->reach > seldom &&
+                bound_after(way->partner) > shortest_path &&
+                bound_along(way) < (1 + threshold) * bound_along(way->partner))
+                return true;
+    return false;
+}
+
+bool bc_dominates(bc_comparison *both, const bc_rules *rules, int side)
+{
+    double most = bc_most_cycles(both, !side);
+    double margin = fmax(whole_error, rules->threshold) * most + BC_LAYOUT_CYCLES;
+    if (bc_least_cycles(both, side) <= most + margin)
+        return false;
+    /* An edit need not slow every arm of a loop. */
+    for (const bc_region *region = both->outlines[side].top; region; region = region->next)
+        if ((both->recompiled || !region->cost) && has_arm_as_fast(region, rules->threshold))
+            return false;
+    return true;
+}
+
+/* A list that is walked on each trip of a loop may be as short as a hash table's chain, unless the
+ * other build walks it in the same callee. */
+static unsigned degree_of_count(bc_comparison *both, const bc_region *loop)
+{
+    if (loop->cost->basis != BC_TRIPS_ASSUMED)
+        return 0;
+    if (!bc_has_origin(loop->cost->trip_count, BC_ORIGIN_LIST_LENGTH))
+        return bc_formula_degree(loop->count);
+    return loop->depth == 1 || bc_is_in_shared_callee(both, loop);
+}
+
+/* A new loop over new sizes may only go through the same data by rows. One that searches, is a
+ * callee's, or runs as often as a loop around it does not. */
+static bool repeats_work(const bc_region *loop)
+{
+    bool found = loop->cost->exits_early || !loop->cost->innermost || loop->instance->caller;
+    for (const bc_region *outer = loop->parent; outer->cost && !found; outer = outer->parent)
+        found = bc_comparable(outer->count, loop->count);
+    return found;
+}
+
+/* Whether each trip makes a call that the other build makes only further out. */
+static bool takes_in_call(const bc_region *loop)
+{
+    for (uint32_t i = 0; i < loop->node_count; i++) {
+        const bc_node *node = loop->nodes[i];
+        if (node->call && node->reach > BC_LIKELY && node->other_depth >= 0 &&
+            node->other_depth < (int)loop->depth)
+            return true;
+    }
+    return false;
+}
+
+/* With any doubt settled low or high. A callee of unknown cost may walk its input. */
+static double own_degree(bc_comparison *both, const bc_node *node, bc_estimate estimate)
+{
+    const bc_region *loop = node->loop;
+    bool high = estimate == BC_MOST;
+    if (node->routine)
+        return bc_formula_degree(node->routine);
+    if (!loop || !loop->runs)
+        return high && node->call && !node->expansion && !is_made_by_other(node);
+    double degree = high || loop->partner || repeats_work(loop) ? degree_of_count(both, loop) : 0;
+    if (loop->partner && loop->iterations == loop->partner->iterations)
+        degree = (high ? fmax : fmin)(degree, degree_of_count(both, loop->partner));
+    if (!high && loop->cost->basis == BC_TRIPS_GUESSED && !loop->instance->caller && takes_in_call(loop))
+        degree = 1;
+    return degree + loop->entry->bound;
+}
+
+/* Work behind a condition is left out on both sides: it may be as rare as a table's growth. */
+static const bc_way *usual_way(const bc_node *node)
+{
+    for (const bc_way *way = node->ways; way && node->settled; way = way->next)
+        if (way->weight > BC_LIKELY)
+            return way;
+    return extreme_way(node, BC_LEAST);
+}
+
+static double degree_of(bc_comparison *both, const bc_outline *outline, bc_estimate estimate)
+{
+    for (const bc_region *region = outline->last; region; region = region->previous)
+        for (uint32_t i = region->node_count; i-- > 0;) {
+            bc_node *node = region->nodes[i];
+            node->bound = fmax(own_degree(both, node, estimate), bound_after(usual_way(node)));
+        }
+    return outline->top->entry->bound;
+}
+
+bc_region *bc_find_higher_degree(bc_comparison *both, int side)
+{
+    const bc_outline *outline = &both->outlines[side];
+    double degree = degree_of(both, outline, BC_LEAST);
+    if (degree <= degree_of(both, &both->outlines[!side], BC_MOST))
+        return NULL;
+    bc_region *found = NULL;
+    for (const bc_node *node = outline->top->entry; node && degree > 0;) {
+        if (!node->loop || own_degree(both, node, BC_LEAST) < degree) {
+            const bc_way *way = usual_way(node);
+            node = way ? way->to : NULL;
+            continue;
+        }
+        if (!node->partner && degree > node->loop->entry->bound)
+            found = node->loop;
+        node = node->loop->entry;
+        degree = node->bound;
+    }
+    return found;
+}

@@ -1,0 +1,22 @@
+/* Evidence about a whole function, for code whose parts do not correspond. The outlines' paths must
+ * be costed. `side` is the build that may be the slower. */
+#ifndef BLOCKCOST_PROGRAM_DOMINANCE_H
+#define BLOCKCOST_PROGRAM_DOMINANCE_H
+
+#include "program/outline.h"
+#include "program/rules.h"
+
+/* The cycles of a call, with every guess in this build's favour. */
+double bc_least_cycles(bc_comparison *both, int side);
+/* Likewise, against it. */
+double bc_most_cycles(bc_comparison *both, int side);
+/* Whether the least cycles of `side` exceed the other's most by more than the model's error, and
+ * do so on every path that the two have in common. */
+bool bc_dominates(bc_comparison *both, const bc_rules *rules, int side);
+/* The new loop that gives the work which `side` must do a higher degree than the other's, or NULL.
+ */
+bc_region *bc_find_higher_degree(bc_comparison *both, int side);
+/* The cycles in one trip of a loop, of blocks whose work the other outline has nowhere. */
+double bc_fresh_cycles(bc_comparison *both, const bc_region *loop, bc_estimate estimate);
+
+#endif
