@@ -45,7 +45,10 @@ static void hash_blocks(bc_comparison *both, bc_analysed *code)
                 (each->operation == BC_OP_SHIFT_RIGHT || each->operation == BC_OP_SHIFT_SIGNED) &&
                 (each->right == BC_OPERAND_ONE || each->immediate == 1);
             if (each->operation == BC_OP_TEST || each->operation == BC_OP_COMPARE)
-                digest->tests_zero = !calls && (each->operation == BC_OP_TEST ? each->left == each->right : each->right == BC_OPERAND_IMMEDIATE && !each->immediate);
+                digest->tests_zero =
+                    !calls && (each->operation == BC_OP_TEST
+                                   ? each->left == each->right
+                                   : each->right == BC_OPERAND_IMMEDIATE && !each->immediate);
             calls |= each->flow == BC_FLOW_CALL || each->flow == BC_FLOW_INDIRECT_CALL;
             digest->vector |= bc_packed_bits(each) != 0;
             if (bc_does_work(each)) {

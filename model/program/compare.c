@@ -121,12 +121,16 @@ static void find_cycles(const bc_comparison *both, double cycles[2])
 static bool trades_for_unknown(const bc_comparison *both)
 {
     for (const bc_region *head = both->outlines[BC_HEAD].top; head; head = head->next) {
+        if (head->partner) {
+            if (head->entry->after[BC_LEAST].unknown > BC_LIKELY)
+                return true;
+            continue;
+        }
         const bc_node *loop = head->stand_in;
-        if (head->partner
-                ? head->entry->after[BC_LEAST].unknown > BC_LIKELY
-                : head->parent->partner && head->runs && head->cost->basis == BC_TRIPS_ASSUMED &&
-                      loop->likelihood > BC_LIKELY / 2 &&
-                      loop->prices[BC_LEAST] < loop->prices[BC_TYPICAL])
+        bool long_one = loop->prices[BC_MOST] > loop->prices[BC_TYPICAL] ||
+                        (head->cost->basis == BC_TRIPS_ASSUMED &&
+                         loop->prices[BC_LEAST] < loop->prices[BC_MOST]);
+        if (head->parent->partner && head->runs && loop->likelihood > BC_LIKELY / 2 && long_one)
             return true;
     }
     return false;
@@ -184,7 +188,8 @@ static bool totals_mislead(const job *state, const bc_slowdown *part, const doub
     double compared = both->outlines[side].top->total / both->outlines[!side].top->total;
     if (part->evidence >= BC_EVIDENCE_GUESSED)
         return ratio <= limit || fmax(ratio / compared, compared / ratio) > misleading_ratio;
-    return fmax(ratio, 1 / ratio) > fmax(limit, misleading_ratio) * fmax(part->to / part->from, part->from / part->to);
+    return fmax(ratio, 1 / ratio) >
+           fmax(limit, misleading_ratio) * fmax(part->to / part->from, part->from / part->to);
 }
 
 static void record_cause(job *state, const bc_slowdowns *cause, const double cycles[2])
@@ -341,10 +346,12 @@ bc_status bc_compare_functions(bc_workspace *work, const bc_builds *builds,
     const bc_build_function *head = pair[BC_HEAD];
     *judgement = (bc_judgement){.verdict = BC_VERDICT_UNCHANGED,
                                 .plain = base->weighted != head->weighted ||
-                                         base->profiled != head->profiled, .recompiled = bc_compilers_differ(base, head)};
+                                         base->profiled != head->profiled,
+                                .recompiled = bc_compilers_differ(base, head)};
     if (bc_same_code(base, head) && base->references == head->references && !builds->names_moved)
         return BC_OK;
-    job state = {{work, builds, rules->options, .plain = judgement->plain, .recompiled = judgement->recompiled},
+    job state = {{work, builds, rules->options, .plain = judgement->plain,
+                  .recompiled = judgement->recompiled},
                  pair,
                  rules,
                  judgement,

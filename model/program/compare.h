@@ -28,7 +28,7 @@ typedef struct bc_judgement {
     double weight;       /* how much the change matters, to order others of its verdict */
     bool unknown;        /* it has instructions that the table lacks */
     bool plain;          /* compared without the weights or profile that only one build has */
-    bool recompiled; /* by another compiler */
+    bool recompiled;     /* by another compiler */
 } bc_judgement;
 
 /* `pair` are partners. `why` may be NULL; otherwise it starts as all zeros, and must be freed. The

@@ -29,8 +29,8 @@ static const bc_way *extreme_way(const bc_node *node, bc_estimate estimate)
     return best;
 }
 
-static double bound_region(bc_comparison *both, const bc_region *region,
-                           node_measure *measure, bc_estimate estimate)
+static double bound_region(bc_comparison *both, const bc_region *region, node_measure *measure,
+                           bc_estimate estimate)
 {
     for (uint32_t i = region->node_count; i-- > 0;) {
         bc_node *node = region->nodes[i];
@@ -46,7 +46,8 @@ static double bound_region(bc_comparison *both, const bc_region *region,
         node->bound_through += node->bound_before;
         for (const bc_way *way = node->ways; way; way = way->next)
             if (way->to && !way->cold && (way->weight > 0 || !node->settled))
-                way->to->bound_before = (estimate == BC_LEAST ? fmin : fmax)(way->to->bound_before, node->bound_through);
+                way->to->bound_before = (estimate == BC_LEAST ? fmin : fmax)(way->to->bound_before,
+                                                                             node->bound_through);
     }
     return region->entry->bound;
 }
@@ -82,7 +83,8 @@ static double all_cycles(bc_comparison *both, const bc_node *node, bc_estimate e
     if (!node->call || node->expansion)
         return bc_is_block(node) ? bc_block_cycles(both, node) : 0;
     if (both->recompiled && node->common && node->callee && node->callee->partner) {
-        const bc_build_function *old = node->callee->side == BC_BASE ? node->callee : node->callee->partner;
+        const bc_build_function *old =
+            node->callee->side == BC_BASE ? node->callee : node->callee->partner;
         double cycles = bc_callee_cycles(both, old, BC_MOST);
         if (isfinite(cycles))
             return cycles;
@@ -145,7 +147,8 @@ static unsigned degree_of_count(bc_comparison *both, const bc_region *loop)
     if (loop->cost->basis != BC_TRIPS_ASSUMED)
         return 0;
     if (!bc_has_origin(loop->cost->trip_count, BC_ORIGIN_LIST_LENGTH))
-        return bc_formula_degree(loop->count);
+        return bc_formula_degree(
+            bc_formula_polynomial(both->work->pool, both->binding, loop->count));
     return loop->depth == 1 || bc_is_in_shared_callee(both, loop);
 }
 
@@ -183,7 +186,8 @@ static double own_degree(bc_comparison *both, const bc_node *node, bc_estimate e
     double degree = high || loop->partner || repeats_work(loop) ? degree_of_count(both, loop) : 0;
     if (loop->partner && loop->iterations == loop->partner->iterations)
         degree = (high ? fmax : fmin)(degree, degree_of_count(both, loop->partner));
-    if (!high && loop->cost->basis == BC_TRIPS_GUESSED && !loop->instance->caller && takes_in_call(loop))
+    if (!high && loop->cost->basis == BC_TRIPS_GUESSED && !loop->instance->caller &&
+        takes_in_call(loop))
         degree = 1;
     return degree + loop->entry->bound;
 }

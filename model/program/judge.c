@@ -71,7 +71,8 @@ static part part_of(bc_comparison *both, const bc_rules *rules, bc_region *new)
     bc_region *old = new->partner;
     double ratio = new->iterations / old->iterations;
     double inside = (old->nested + old->entry->after[BC_TYPICAL].shared) / old->width;
-    return (part){both, rules,
+    return (part){both,
+                  rules,
                   old,
                   new,
                   ratio / new->width,
@@ -152,7 +153,8 @@ static bc_evidence weigh(const part *it, const path_pair *paths, bool extremes, 
     double more = found->to - found->from;
     bool only_adds = !old.extra && extra > added_work.cycles && new->own >= old.own - 1 &&
                      more > it->rules->threshold * old.shared &&
-                     (extra > beside_loops.cycles || (!paths->arm && more > it->rules->threshold * callees_cycles(it)));
+                     (extra > beside_loops.cycles ||
+                      (!paths->arm && more > it->rules->threshold * callees_cycles(it)));
     model_error error = only_adds && it->old->runs
                             ? added_work
                             : error_on_path(paths->likely ? it->error : unlikely_arm, &old);
@@ -415,7 +417,8 @@ bc_slowdowns bc_find_slowdowns(bc_comparison *both, const bc_rules *rules, int s
     judge_parts(both, rules, side, &all);
     if (!both->recompiled && all.worst.evidence != BC_EVIDENCE_SURE)
         judge_moved_loops(both, side, &all);
-    if (!both->recompiled && side == BC_HEAD && (all.worst.evidence != BC_EVIDENCE_SURE || all.may_cross))
+    if (!both->recompiled && side == BC_HEAD &&
+        (all.worst.evidence != BC_EVIDENCE_SURE || all.may_cross))
         judge_degree(both, side, &all);
     if (all.worst.evidence == BC_EVIDENCE_GUESSED ||
         (all.worst.evidence != BC_EVIDENCE_SURE && both->recompiled))

@@ -10,13 +10,13 @@
 #include "program/match.h"
 
 typedef struct bc_block_digest {
-    uint64_t shape; /* a hash of its instructions, whatever their registers */
-    uint32_t work;  /* a hash of the forms of those that do work */
-    uint32_t size;  /* how many do */
-    bool halves;    /* it shifts right by one */
+    uint64_t shape;  /* a hash of its instructions, whatever their registers */
+    uint32_t work;   /* a hash of the forms of those that do work */
+    uint32_t size;   /* how many do */
+    bool halves;     /* it shifts right by one */
     bool tests_zero; /* it ends by testing for zero something that it did not call for */
-    bool vector; /* it has packed vector work */
-    bool returns;   /* it ends in a return or a jump */
+    bool vector;     /* it has packed vector work */
+    bool returns;    /* it ends in a return or a jump */
 } bc_block_digest;
 
 /* A function as bc_cost_function sees it, perhaps for constant arguments. */
@@ -34,7 +34,7 @@ typedef struct bc_analysed {
 typedef struct bc_instance {
     const bc_analysed *code;
     const struct bc_instance *caller;
-    const bc_call *call; /* of its caller */
+    const bc_call *call;                       /* of its caller */
     uint64_t callee;                           /* its bit in the outline's `expanded`, or 0 */
     const bc_formula *arguments[BC_ARGUMENTS]; /* in the outermost function's unknowns */
 } bc_instance;
@@ -78,12 +78,12 @@ typedef struct bc_node {
     const bc_build_function *callee;
     const bc_instance *expansion;
     const bc_formula *routine; /* the cycles of a call to a library routine */
-    bool walks; /* that routine takes a length */
-    int other_depth; /* the most loops around a call to its callee in the other outline, or -1 */
-    bool ordered, open;        /* for the search that orders the region */
-    bool fresh;            /* no block in the other outline does the same work */
-    bool doomed;               /* no path from it returns */
-    float place;               /* in that order, from 0 to 1 */
+    bool walks;                /* that routine takes a length */
+    int other_depth;    /* the most loops around a call to its callee in the other outline, or -1 */
+    bool ordered, open; /* for the search that orders the region */
+    bool fresh;         /* no block in the other outline does the same work */
+    bool doomed;        /* no path from it returns */
+    float place;        /* in that order, from 0 to 1 */
 
     /* Set under a binding, by pairing and by costing paths. */
     struct bc_node *partner;     /* of a branch */
@@ -118,15 +118,15 @@ typedef struct bc_region {
 
     /* Set under a binding. */
     struct bc_region *partner;
-    double own_iterations;    /* `count` */
-    double iterations;        /* the same; if the builds' counts cannot be compared, one for both */
-    bool runs;                /* the binding does not rule it out */
-    bool replaces_routine;    /* it has a loop in place of the other build's library routine */
+    double own_iterations; /* `count` */
+    double iterations;     /* the same; if the builds' counts cannot be compared, one for both */
+    bool runs;             /* the binding does not rule it out */
+    bool replaces_routine; /* it has a loop in place of the other build's library routine */
     struct surroundings *around; /* for prices.c */
     /* The rest is for those with a partner. */
-    double nested; /* typical cycles of its paired inner loops, for each trip */
-    double total; /* typical cycles for each entry, with those */
-    double nested_saving;        /* the part of `nested` that the other build surely saves */
+    double nested;        /* typical cycles of its paired inner loops, for each trip */
+    double total;         /* typical cycles for each entry, with those */
+    double nested_saving; /* the part of `nested` that the other build surely saves */
 } bc_region;
 
 typedef struct bc_outline {
@@ -142,7 +142,7 @@ typedef struct bc_comparison {
     bc_workspace *work;
     const bc_builds *builds;
     bc_function_options options;
-    bool plain; /* without branch weights and profiles, which only one build has */
+    bool plain;      /* without branch weights and profiles, which only one build has */
     bool recompiled; /* by another compiler, so any part may differ without an edit */
     bc_analysed *analysed[BC_MOST_ANALYSES];
     size_t analysed_count;

@@ -118,7 +118,8 @@ void bc_find_call_depths(bc_comparison *both)
             bc_node *node = calls.items[side][i];
             node->other_depth = last && last->shape == node->shape ? last->other_depth : -1;
             for (; other < end && (*other)->shape <= node->shape; other++)
-                if ((*other)->shape == node->shape && (int)(*other)->region->depth > node->other_depth)
+                if ((*other)->shape == node->shape &&
+                    (int)(*other)->region->depth > node->other_depth)
                     node->other_depth = (int)(*other)->region->depth;
             last = node;
         }

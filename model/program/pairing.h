@@ -106,7 +106,8 @@ static inline bool bc_is_hoisted(const bc_node *call)
 
 static inline bool bc_is_in_shared_callee(const bc_comparison *both, const bc_region *loop)
 {
-    return loop->instance->callee & both->outlines[BC_BASE].expanded & both->outlines[BC_HEAD].expanded;
+    return loop->instance->callee & both->outlines[BC_BASE].expanded &
+           both->outlines[BC_HEAD].expanded;
 }
 
 /* An epilogue, remainder or other version of a loop, which the binding leaves no work. */

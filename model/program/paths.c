@@ -178,7 +178,8 @@ static void add_node(const bc_comparison *both, const bc_node *node, bc_estimate
         const bc_path_cost *trip = &node->loop->entry->after[estimate];
         double trips = node->prices[estimate] / node->loop->width;
         double cycles = fmin(trips * bc_path_cycles(trip), BC_MOST_CYCLES);
-        add_path(path, 1, &(bc_path_cost){.extra = cycles, .changed = cycles, .unknown = trip->unknown});
+        add_path(path, 1,
+                 &(bc_path_cost){.extra = cycles, .changed = cycles, .unknown = trip->unknown});
     }
 }
 

@@ -168,7 +168,9 @@ static double cycles_with_callees(bc_comparison *both, const bc_build_function *
     const bc_analysed *code = function && levels ? bc_analyse_once(both, function, NULL) : NULL;
     if (!code || code->status != BC_OK)
         return estimate == BC_MOST ? INFINITY : BC_UNKNOWN_CALL_CYCLES;
-    double cycles = estimate == BC_MOST ? code->cost->cycles : bc_formula_value(&both->work->bindings[1], code->cost->formula);
+    double cycles = estimate == BC_MOST
+                        ? code->cost->cycles
+                        : bc_formula_value(&both->work->bindings[1], code->cost->formula);
     for (const bc_callee *each = code->cost->callees;
          each < code->cost->callees + code->cost->callee_count; each++)
         if (each->frequency > seldom)
