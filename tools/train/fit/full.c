@@ -58,7 +58,7 @@ static void find_terms(const fitter *fit, bc_terms *terms)
 static float loss_slope(float predicted, float measured)
 {
     float error = (predicted - measured) / measured;
-    return bc_max(-1, bc_min(1, error * 200)) / bc_max(measured, predicted / 2);
+    return bc_max(-1, bc_min(1, error * 800)) / bc_max(measured, predicted / 2);
 }
 
 /* Only the largest term has a true slope. But when the cost is too low, any term near it may be
