@@ -79,6 +79,7 @@ typedef struct bc_delays {
     float store_address; /* to the load that this store feeds, which must first know that it does */
     float forward;       /* from the store that feeds it */
     uint8_t loads_from, stores_to; /* slots */
+    bool awaited; /* a store that a load cannot be forwarded from, and so must see in the cache */
 } bc_delays;
 
 typedef struct bc_chains {

@@ -52,6 +52,7 @@ BC_INLINE void add_forwards(const bc_forwards *forwards, bool repeats, chain_gra
             graph->delays[link->store].stores_to = (uint8_t)unused++;
         float *store_address = &graph->delays[link->store].store_address;
         *store_address = bc_max(*store_address, link->address_latency);
+        graph->delays[link->store].awaited |= link->fails;
         /* One node for each iteration that the data spends in memory. */
         size_t slot = graph->delays[link->store].stores_to;
         for (unsigned back = 0; back < link->iterations; back++, slot = unused++)
@@ -107,8 +108,9 @@ BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays
                             bc_lanes *times, bc_chains *chains)
 {
     const bc_lanes loads = load_latencies_of(block->core);
-    bc_lanes latest = bc_all(0);
+    bc_lanes latest = bc_all(BC_NEVER);
     bc_lanes waiting = bc_all(0);
+    bc_lanes committed = bc_all(BC_NEVER);
     const bc_instruction *end = block->instructions + block->count;
     for (const bc_instruction *instruction = block->instructions; instruction < end;
          instruction++, delays += delayed) {
@@ -156,10 +158,15 @@ BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays
         bc_lanes flags = result - weights[BC_WEIGHT_EARLY_FLAGS];
         times[instruction->writes[BC_WRITE_CARRY]] = flags;
         times[instruction->writes[BC_WRITE_FLAGS]] = flags;
+        /* A store commits after all that is older has finished, and after the store before it. */
+        if (delayed && block->forwards.any_fail && bc_has(instruction, BC_STORE)) {
+            committed = bc_lanes_max(committed + block->core->store_commit, latest);
+            result = delays->awaited ? committed : result;
+        }
         if (delayed)
             times[delays->stores_to] = bc_lanes_max(result, address + delays->store_address);
     }
-    chains->latency = latest[0];
+    chains->latency = bc_max(latest[0], 0);
     chains->waiting = waiting[0];
 }
 
