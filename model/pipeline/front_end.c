@@ -20,10 +20,12 @@ void bc_front_end_init(bc_front_end *front, const bc_parameters *core)
         bool calls =
             flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL || flow == BC_FLOW_RETURN;
         front->taken_time[flow] = bc_ticks(core->taken_branch + (calls ? core->call_cycles : 0));
+        bool indirect = flow == BC_FLOW_INDIRECT_JUMP || flow == BC_FLOW_INDIRECT_CALL;
+        front->late_time[flow] =
+            bc_ticks(core->l2_target_latency + (indirect ? core->indirect_latency : 0));
     }
     front->byte_time = bc_ticks(1 / fmaxf(core->decode_bytes, 1));
     front->decode_time = bc_ticks(1 / core->decode_width);
-    front->late_time = bc_ticks(core->l2_target_latency);
     front->unknown_time = bc_ticks(core->unknown_target_latency);
     /* The table's penalty is that of a branch on loaded data, and includes the load. */
     front->redirect_time =

@@ -30,7 +30,8 @@ typedef struct bc_front_end {
     int32_t queue_time;                   /* how far fetch can run ahead of dispatch */
     int32_t taken_time[BC_FLOW_TRAP + 1]; /* of the branch unit */
     int32_t byte_time, decode_time;       /* of AMD's decoders, for a byte and an instruction */
-    int32_t late_time, unknown_time, redirect_time;
+    int32_t late_time[BC_FLOW_TRAP + 1];  /* more, if only its second level knows */
+    int32_t unknown_time, redirect_time;
 } bc_front_end;
 
 /* One fetch from the micro-op cache is limited in micro-ops, and in slots for those and their

@@ -4,8 +4,8 @@
 /* A load that has run before a store that it needed then waits for the addresses of all older
  * stores, until it has needed none of them this many times. */
 enum { CAUTIOUS_LOADS = 16 };
-/* A pair is renamed once it has come again this many times. */
-enum { TRAINING_REPEATS = 2 };
+/* A pair is renamed once it has come again this many times; after a wrong guess, this many more. */
+enum { TRAINING_REPEATS = 2, DISTRUST = 12 };
 
 void bc_stores_init(bc_stores *stores, const bc_parameters *core)
 {
@@ -18,6 +18,8 @@ void bc_stores_init(bc_stores *stores, const bc_parameters *core)
     stores->wary_time = bc_latency(core->store_address_latency + core->forward_latency);
     stores->partial_time = bc_ticks(core->partial_store);
     stores->replay_time = bc_ticks(core->partial_store_replay);
+    if (core->renames_memory != 0)
+        stores->reach = bc_size_within(core->renaming_reach, 0, stores->capacity);
     stores->next_pair = stores->pair_count = bc_size_within(core->renamed_loads, 0, BC_PAIRS);
 }
 
@@ -39,31 +41,59 @@ static const bc_store *find_store(bc_stores *stores, uint64_t address, unsigned 
     return found;
 }
 
-/* Notes that the store has fed the load once more. Returns whether the renamer expected that. */
-static bool learn_pair(bc_stores *stores, uint32_t store, uint64_t load)
+static uint32_t stores_back(const bc_stores *stores, const bc_store *store)
 {
-    uint32_t key = bc_scramble((uint64_t)store << 32 ^ load);
+    return (stores->next - (uint32_t)(store - stores->queue)) % BC_KEPT_STORES;
+}
+
+static bool is_kept(const bc_stores *stores, const bc_pair *pair)
+{
+    return stores->next_pair - pair->number <= stores->pair_count;
+}
+
+/* A load expects its data from the last store by the instruction that fed it before, if that is
+ * within reach. Returns whether it was renamed on that guess, though `store` or none has the data.
+ */
+static bool guesses_wrongly(bc_stores *stores, bc_load_history *history, const bc_store *store)
+{
+    bc_pair *pair = &stores->pairs[history->pair - 1];
+    uint32_t expected = stores->next - stores->by_code[pair->store];
+    if (!is_kept(stores, pair) || expected > stores->reach) {
+        history->pair = 0;
+        return false;
+    }
+    if (store && stores_back(stores, store) <= expected)
+        return false;
+    bool trusted = pair->repeats == TRAINING_REPEATS;
+    pair->repeats = -DISTRUST;
+    return trusted;
+}
+
+/* Notes that the store has fed the load once more. Returns whether the renamer expected that. */
+static bool learn_pair(bc_stores *stores, const bc_store *store, uint64_t load)
+{
+    uint32_t key = bc_scramble((uint64_t)store->code << 32 ^ load);
     bc_pair *pair = &stores->pairs[key % BC_PAIRS];
-    if (pair->key != key || stores->next_pair - pair->number > stores->pair_count)
-        *pair = (bc_pair){key, stores->next_pair++, 0};
+    if (pair->key != key || !is_kept(stores, pair))
+        *pair = (bc_pair){key, stores->next_pair++, (uint16_t)bc_place_of_access(store->code), 0};
     else
-        pair->repeats += pair->repeats < TRAINING_REPEATS;
+        pair->repeats = (int16_t)(pair->repeats + (pair->repeats < TRAINING_REPEATS));
+    stores->loads[bc_place_of_access(load)].pair = key % BC_PAIRS + 1;
     return pair->repeats == TRAINING_REPEATS;
 }
 
 /* Whether the renamer knew which store feeds the load: from their offsets on the stack, or else by
  * having learned the pair. Every load that is fed takes part, even one that it cannot rename. */
-static bool is_foreseen(bc_stores *stores, const bc_parameters *core, bc_mode mode,
-                        const bc_instruction *load, uint64_t code, const bc_store *store,
-                        const bc_instruction *storer)
+static bool is_foreseen(bc_stores *stores, bc_mode mode, const bc_instruction *load, uint64_t code,
+                        const bc_store *store, const bc_instruction *storer)
 {
-    uint32_t back = (stores->next - (uint32_t)(store - stores->queue)) % BC_KEPT_STORES;
-    if (core->renames_memory == 0 || (float)back > core->renaming_reach)
+    uint32_t back = stores_back(stores, store);
+    if (back > stores->reach)
         return false;
     if (bc_on_stack(load, storer) && store->tracked && back <= stores->next - stores->stack_lost)
         return true;
     return mode != BC_MODE_UNROLLED && !((load->flags | store->flags) & BC_FLAG(BC_STACK)) &&
-           learn_pair(stores, store->code, code);
+           learn_pair(stores, store, code);
 }
 
 /* When a load could have the store's bytes by way of the cache. The table counts from the store's
@@ -84,35 +114,41 @@ bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_m
                               unsigned size, bc_time issue)
 {
     const bc_store *store = find_store(stores, address, size);
+    bc_load_history *history = &stores->loads[bc_place_of_access(code)];
+    bc_time wary = history->caution ? stores->addresses_known + stores->wary_time : 0;
+    bc_forwarded from = {.ready = wary};
+    if (history->pair && guesses_wrongly(stores, history, store))
+        from.violated = bc_later(issue, stores->addresses_known);
     bc_time cached = store ? in_cache(stores, core, load, store) : 0;
-    uint8_t *caution = bc_caution_of(stores, code);
-    bc_time wary = *caution ? stores->addresses_known + stores->wary_time : 0;
     if (cached - stores->load_time <= issue) {
-        *caution -= *caution > 0;
-        return (bc_forwarded){.ready = wary};
+        history->caution -= history->caution > 0;
+        return from;
     }
+    from.store = store;
     if (bc_forward_fails((uint32_t)(address - store->address), size, store->size)) {
-        bc_time ready = bc_later(cached, stores->next_failure) & ~(bc_time)BC_DEBT;
+        from.failed = true;
+        from.ready = bc_later(cached, stores->next_failure) & ~(bc_time)BC_DEBT;
         if (core->overlaps_failures == 0)
-            stores->next_failure = ready + bc_ticks(core->failed_forward_stall);
-        return (bc_forwarded){.ready = ready, .store = store, .failed = true};
+            stores->next_failure = from.ready + bc_ticks(core->failed_forward_stall);
+        return from;
     }
     const bc_instruction storer = {
         .flags = store->flags, .base = store->base, .access_size = store->size};
-    bc_time known = bc_later(store->data, store->address_known + stores->address_time);
-    if (is_foreseen(stores, core, mode, load, code, store, &storer) && address == store->address &&
-        bc_is_renamed(core, BC_MODE_LOOP, load, &storer)) {
-        *caution = 0;
-        return (bc_forwarded){.ready = store->data, .store = store, .renamed = true};
+    from.renamed = is_foreseen(stores, mode, load, code, store, &storer) &&
+                   address == store->address && bc_is_renamed(core, BC_MODE_LOOP, load, &storer);
+    if (from.renamed) {
+        history->caution = 0;
+        from.ready = store->data;
+        return from;
     }
-    bool early = store->address_known > issue;
     /* The many copies of an unrolled block are taken to have learned already. */
-    early &= mode != BC_MODE_UNROLLED;
-    bool violated = early && !*caution;
-    if (early)
-        *caution = CAUTIOUS_LOADS;
-    bc_time ready = known + bc_latency(bc_forward_latency(core, load, &storer));
-    return (bc_forwarded){.ready = bc_later(ready, wary), .store = store, .violated = violated};
+    if (store->address_known > issue && mode != BC_MODE_UNROLLED) {
+        from.violated = history->caution ? from.violated : store->address_known;
+        history->caution = CAUTIOUS_LOADS;
+    }
+    bc_time known = bc_later(store->data, store->address_known + stores->address_time);
+    from.ready = bc_later(known + bc_latency(bc_forward_latency(core, load, &storer)), wary);
+    return from;
 }
 
 /* Zen's cache protects whole words, so a run that writes part of one must read it first, and waits

@@ -27,8 +27,18 @@ typedef struct bc_store {
 typedef struct bc_pair {
     uint32_t key;
     uint32_t number; /* pairs are numbered as they are learned, and only the last few are kept */
-    uint32_t repeats;
+    uint16_t store;  /* its place in `by_code` */
+    int16_t repeats;
 } bc_pair;
+
+/* What the core has learned about a load. All zero for one that never meets a store. */
+typedef union bc_load_history {
+    uint32_t any;
+    struct {
+        uint16_t caution; /* how many more times it waits for the addresses of older stores */
+        uint16_t pair;    /* the last that it was in, from 1 */
+    };
+} bc_load_history;
 
 typedef struct bc_stores {
     uint32_t next; /* stores are numbered in order */
@@ -46,12 +56,13 @@ typedef struct bc_stores {
         uint32_t words;
         bc_time committed;
     } partial_runs[BC_PARTIAL_RUNS];
-    uint32_t latest[BC_GRANULES]; /* the last store to a granule with these low bits */
-    /* How many more times each load waits for the addresses of older stores. */
-    uint8_t cautions[BC_LEARNED_LOADS];
+    uint32_t latest[BC_GRANULES];       /* the last store to a granule with these low bits */
+    uint32_t by_code[BC_LEARNED_LOADS]; /* the last store by each instruction */
+    bc_load_history loads[BC_LEARNED_LOADS];
 
     uint32_t stack_lost; /* the first store since the renamer lost track of rsp */
     bc_time stack_found; /* when it knew rsp again */
+    uint32_t reach;      /* in stores; 0 without renaming */
     uint32_t next_pair, pair_count;
     bc_pair pairs[BC_PAIRS];
     bc_store queue[BC_KEPT_STORES];
@@ -62,7 +73,7 @@ typedef struct bc_forwarded {
     bc_time ready;
     const bc_store *store; /* NULL if the load reads the cache */
     bool failed, renamed;
-    bool violated; /* it ran before a store that it needed, so what follows it runs again */
+    bc_time violated; /* if its data was wrong, when that is noticed; what follows runs again */
 } bc_forwarded;
 
 /* Starts from all zeros. */
@@ -98,14 +109,15 @@ BC_HOT void bc_lose_stack(bc_stores *stores, bc_time retired)
     stores->stack_found = retired;
 }
 
-BC_HOT uint8_t *bc_caution_of(bc_stores *stores, uint64_t code)
+/* Where what is known of a load or store is kept. */
+BC_HOT unsigned bc_place_of_access(uint64_t code)
 {
-    return &stores->cautions[(code ^ code >> 11) % BC_LEARNED_LOADS];
+    return (code ^ code >> 11) % BC_LEARNED_LOADS;
 }
 
 BC_HOT bool bc_may_forward(bc_stores *stores, uint64_t code, uint64_t address, unsigned size)
 {
-    bool queued = *bc_caution_of(stores, code) != 0;
+    bool queued = stores->loads[bc_place_of_access(code)].any != 0;
     queued |= bc_is_queued(stores, *bc_latest_store(stores, address));
     queued |= bc_is_queued(stores, *bc_latest_store(stores, address + size - 1));
     if (BC_RARELY(size > 2 << BC_GRANULE_BITS))

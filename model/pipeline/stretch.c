@@ -134,7 +134,8 @@ BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_ch
                                   bc_cycle_of(pipeline->retire) - bc_cycle_of(retired));
     } else if (!pipeline->lifted.no_front_end) {
         bc_front_end *front = &pipeline->front;
-        front->predict += (stretch->foresight == BC_FORESEEN_LATE) * front->late_time;
+        front->predict +=
+            (stretch->foresight == BC_FORESEEN_LATE) * front->late_time[stretch->flow];
         if (stretch->taken)
             bc_take_branch(front, stretch->flow, stretch->foresight);
     }

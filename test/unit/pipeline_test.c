@@ -186,6 +186,30 @@ static bc_pass pass_of(const stream *opened, uint64_t address, const char *hex)
     return (bc_pass){.sequence = sequence, .count = count, .next = address};
 }
 
+/* The cycles of an increment of one of two counters, in the order that `order`'s bits give. */
+static double cycles_of_counting(uint64_t order)
+{
+    enum { ROUNDS = 1280 };
+    stream opened = open_stream("renames_memory 1");
+    bc_pass pass = pass_of(&opened, CODE, LOAD "4801d8488907eb00"); /* add; store; jmp */
+    uint64_t cycles = 0;
+    for (int i = 0; i < ROUNDS; i++) {
+        uint64_t counter = DATA + (order >> i % 64 & 1) * sizeof(uint64_t);
+        pass.addresses = (uint64_t[]){counter, counter};
+        cycles += bc_pipeline_run(opened.pipeline, &pass, opened.charges, opened.events);
+    }
+    bc_sequence_free((bc_sequence *)pass.sequence);
+    close_stream(&opened);
+    return (double)cycles / ROUNDS;
+}
+
+static void renames_only_what_repeats(void **state)
+{
+    (void)state;
+    assert_true(cycles_of_counting(0) < 1.6);
+    assert_true(cycles_of_counting(0x9e3779b97f4a7c15) > 2.5);
+}
+
 /* The cycles of a load, in the third round over so many lines. */
 static double cycles_of_loads(const char *hex, uint64_t lines, bool scattered, bc_cause cause)
 {
@@ -445,6 +469,7 @@ int main(void)
         cmocka_unit_test(costs_blocks),
         cmocka_unit_test(matches_zen_3),
         cmocka_unit_test(lifts_limits),
+        cmocka_unit_test(renames_only_what_repeats),
         cmocka_unit_test(times_each_level),
         cmocka_unit_test(overlaps_and_prefetches_misses),
         cmocka_unit_test(counts_page_walks),

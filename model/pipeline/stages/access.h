@@ -77,7 +77,7 @@ BC_HOT bc_time load(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
         it->supplier = from.store;
         renamed = from.renamed ? bc_later(from.ready, it->dispatch) : 0;
         if (BC_RARELY(from.violated))
-            bc_refetch(&pipeline->front, from.store->address_known);
+            bc_refetch(&pipeline->front, from.violated);
         bc_time start = from.ready - step->load_latency;
         if (from.store && !from.failed) {
             delay = (bc_delay){it->issue, BC_CAUSE_CHAIN};
@@ -157,6 +157,7 @@ BC_HOT void commit(bc_pipeline *pipeline, const bc_flight *it)
     store->flags = step->flags;
     store->base = step->base;
     store->code = (uint32_t)it->code;
+    pipeline->stores.by_code[bc_place_of_access(store->code)] = pipeline->stores.next - 1;
     store->tracked = it->dispatch >= pipeline->stores.stack_found;
 }
 
