@@ -2,7 +2,9 @@
 #ifndef BLOCKCOST_FUNCTION_ARENA_H
 #define BLOCKCOST_FUNCTION_ARENA_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 enum { BC_ARENA_ALIGNMENT = 8 };
 
@@ -35,6 +37,13 @@ static inline void *bc_arena_take(bc_arena **arena, size_t size)
 static inline void bc_arena_shrink(bc_arena *arena, const void *last, size_t size)
 {
     arena->used = (size_t)((const char *)last - arena->bytes) + bc_arena_round(size);
+}
+
+static inline bool bc_arena_holds(const bc_arena *arena, const void *memory)
+{
+    while (arena && (uintptr_t)memory - (uintptr_t)arena->bytes >= arena->used)
+        arena = arena->older;
+    return arena;
 }
 
 /* Takes everything back, and keeps the newest chunk for reuse. */

@@ -3,6 +3,7 @@
  * Functions that can call each other are solved in two steps. Each first gets a body: its own cost
  * with that of its other callees. A call among them then costs the callee's body, times a named
  * unknown for the number of such calls that it leads to. */
+#include "function/formula/rewrite.h"
 #include "program/call_graph.h"
 #include "program/routine.h"
 
@@ -153,6 +154,9 @@ static void solve_body(solver *state, bc_program_function *function)
 {
     bc_unpack_list(&state->unpacker, function->own, 1, &function->body);
     start_sum(state, function->body);
+    for (uint32_t i = 0; i < function->cost.callee_count; i++)
+        if (function->callees[i].function != BC_NONE)
+            __builtin_prefetch(state->program->functions[function->callees[i].function]->body);
     const bc_formula *each = NULL;
     for (uint32_t i = 0; i < function->site_count; i++) {
         const bc_call_site *site = &function->sites[i];
@@ -195,7 +199,7 @@ static void solve_recursion(solver *state, bc_program_function *function)
         function->cost.cycles += itself->cycles;
         total = bc_formula_multiply(pool, calls, total);
     }
-    function->cost.formula = bc_formula_copy(state->program->pool, total);
+    function->cost.formula = bc_formula_move(state->program->pool, state->scratch, total);
     function->cost.assumed = bc_formula_is_assumed(&state->binding, total);
 }
 
@@ -206,7 +210,8 @@ static void solve_component(solver *state, bc_program_function *const *members, 
         begin(state, members[i]);
         solve_body(state, members[i]);
         if (count > 1)
-            members[i]->body = bc_formula_copy(state->program->pool, members[i]->body);
+            members[i]->body =
+                bc_formula_move(state->program->pool, state->scratch, members[i]->body);
         inherit_flags(&flags, &members[i]->cost);
     }
     for (size_t i = 0; i < count; i++) {
@@ -221,8 +226,7 @@ static void solve_component(solver *state, bc_program_function *const *members, 
             begin(state, members[i]);
         const bc_formula *seen =
             bc_formula_for_callers(state->scratch, &state->binding, cost->formula, cost->recursive);
-        members[i]->body =
-            seen == cost->formula ? seen : bc_formula_copy(state->program->pool, seen);
+        members[i]->body = bc_formula_move(state->program->pool, state->scratch, seen);
     }
 }
 

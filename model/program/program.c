@@ -44,12 +44,11 @@ static void *keep_bytes(bc_program *program, const void *bytes, size_t size)
     return copy && size ? memcpy(copy, bytes, size) : copy;
 }
 
-static const char *keep_text(bc_program *program, const char *text)
+/* `key` is the text's hash. */
+static const char *keep_text(bc_program *program, const char *text, uint64_t key)
 {
-    size_t length = strlen(text);
-    uint64_t key = bc_hash_bytes(text, length);
     const bc_memo_entry *kept = bc_memo_find(&program->names, key);
-    const char *copy = kept ? kept->pointer : keep_bytes(program, text, length + 1);
+    const char *copy = kept ? kept->pointer : keep_bytes(program, text, strlen(text) + 1);
     if (!kept && copy && !bc_memo_add(&program->names, (bc_memo_entry){key, .pointer = copy}))
         program->status = BC_ERROR_MEMORY;
     return copy ? copy : "";
@@ -175,6 +174,19 @@ static bool reserve_function(bc_program *program)
     return functions;
 }
 
+/* The table is far larger than the processor's cache, so several names are looked for at once. */
+static void keep_names(bc_program *program, bc_callee_cost *callees, uint32_t count)
+{
+    enum { AT_ONCE = 16 };
+    uint64_t keys[AT_ONCE];
+    for (uint32_t first = 0; first < count; first += AT_ONCE) {
+        for (uint32_t i = 0; i < AT_ONCE && first + i < count; i++)
+            bc_memo_prefetch(&program->names, keys[i] = bc_hash_text(callees[first + i].name));
+        for (uint32_t i = 0; i < AT_ONCE && first + i < count; i++)
+            callees[first + i].name = keep_text(program, callees[first + i].name, keys[i]);
+    }
+}
+
 /* `draft` points into the caller's memory. */
 static void keep_function(bc_program *program, const bc_program_function *draft, size_t packed_size,
                           uint32_t *number)
@@ -189,11 +201,14 @@ static void keep_function(bc_program *program, const bc_program_function *draft,
         keep_bytes(program, draft->callees, callee_count * sizeof *draft->callees);
     function->sites = keep_bytes(program, draft->sites, draft->site_count * sizeof *draft->sites);
     function->packed = draft->packed ? keep_bytes(program, draft->packed, packed_size) : NULL;
-    function->symbol.name = keep_text(program, draft->symbol.name);
-    function->symbol.unit = keep_text(program, draft->symbol.unit);
-    function->symbol.file = keep_text(program, draft->symbol.file);
-    for (uint32_t i = 0; function->callees && i < callee_count; i++)
-        function->callees[i].name = keep_text(program, draft->callees[i].name);
+    function->symbol.name =
+        keep_text(program, draft->symbol.name, bc_hash_text(draft->symbol.name));
+    function->symbol.unit =
+        keep_text(program, draft->symbol.unit, bc_hash_text(draft->symbol.unit));
+    function->symbol.file =
+        keep_text(program, draft->symbol.file, bc_hash_text(draft->symbol.file));
+    if (function->callees)
+        keep_names(program, function->callees, callee_count);
     if (!bc_symbols_add(&program->symbols, &function->symbol))
         program->status = BC_ERROR_MEMORY;
     *number = function->number = (uint32_t)program->count;

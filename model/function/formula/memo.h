@@ -57,6 +57,16 @@ static inline bc_memo_entry *bc_memo_find(const bc_memo_table *table, uint64_t k
     }
 }
 
+static inline void bc_memo_prefetch(const bc_memo_table *table, uint64_t key)
+{
+    uint32_t first = (uint32_t)key * BC_MEMO_GROUP & (table->capacity - 1);
+    if (!table->capacity)
+        return;
+    __builtin_prefetch(&table->tags[first]);
+    __builtin_prefetch(&table->entries[first]);
+    __builtin_prefetch(&table->entries[first + BC_MEMO_GROUP / 4]);
+}
+
 /* Adds or replaces an entry. Returns false if there is no memory. */
 bool bc_memo_put(bc_memo_table *table, bc_memo_entry entry);
 /* Makes room for one more entry. */

@@ -207,8 +207,12 @@ static const bc_formula *earlier_copy(const bc_pool *pool, const bc_formula *nod
 
 static const bc_formula *copy_node(bc_rewriter *rewriter, const bc_formula *node);
 
+/* The context is the one pool whose nodes are to be copied, or NULL for all. */
 static const bc_formula *copy_of(bc_rewriter *rewriter, const bc_formula *formula)
 {
+    const bc_pool *from = rewriter->context;
+    if (from && !bc_arena_holds(from->arena, formula))
+        return formula;
     return bc_is_number(formula) ? copy_node(rewriter, formula) : bc_rewrite(rewriter, formula);
 }
 
@@ -216,9 +220,6 @@ static const bc_formula *copy_of(bc_rewriter *rewriter, const bc_formula *formul
 static const bc_formula *copy_node(bc_rewriter *rewriter, const bc_formula *node)
 {
     bc_pool *pool = rewriter->pool;
-    const bc_memo_entry *entry = bc_memo_find(&pool->copies, node->key);
-    if (entry && entry->pointer == node)
-        return node;
     bc_term few[TERMS_ON_STACK];
     bc_term *terms = room_for(pool, node->count, few);
     if (!terms)
@@ -228,7 +229,11 @@ static const bc_formula *copy_node(bc_rewriter *rewriter, const bc_formula *node
     bool is_unknown = node->kind == BC_UNKNOWN_VALUE;
     bc_unknown unknown = is_unknown ? *node->unknown : (bc_unknown){0};
     unknown.of = unknown.of ? copy_of(rewriter, unknown.of) : NULL;
-    const bc_formula *copy = earlier_copy(pool, node, terms, is_unknown ? &unknown : NULL);
+    /* Costs seldom have the same coefficients twice. */
+    bool shared = node->kind != BC_SUM ||
+                  (node->count && node->count <= 2 && fabs(node->terms[0].scale) == 1);
+    const bc_formula *copy =
+        shared ? earlier_copy(pool, node, terms, is_unknown ? &unknown : NULL) : NULL;
     if (copy)
         return copy;
     if (is_unknown)
@@ -240,22 +245,25 @@ static const bc_formula *copy_node(bc_rewriter *rewriter, const bc_formula *node
     else
         copy = bc_make_node(pool, node->kind, node->number, node->negated, terms, node->count);
     copy = bc_mark_simplified(pool, copy, node->simplified);
-    /* Costs seldom have the same coefficients twice. */
-    if (node->kind != BC_SUM ||
-        (node->count && node->count <= 2 && fabs(node->terms[0].scale) == 1))
+    if (shared)
         pool->exhausted |=
             !bc_memo_put(&pool->copies, (bc_memo_entry){.key = node->key, .pointer = copy});
     return copy;
 }
 
-const bc_formula *bc_formula_copy(bc_pool *pool, const bc_formula *formula)
+const bc_formula *bc_formula_move(bc_pool *pool, const bc_pool *from, const bc_formula *formula)
 {
     bc_rewriter rewriter;
-    bc_rewriter_start(&rewriter, pool, copy_node, NULL, 0);
+    bc_rewriter_start(&rewriter, pool, copy_node, (void *)from, 0);
     rewriter.remembers = formula->size > SMALL_FORMULA;
     formula = copy_of(&rewriter, formula);
     bc_rewriter_end(&rewriter);
     return formula;
+}
+
+const bc_formula *bc_formula_copy(bc_pool *pool, const bc_formula *formula)
+{
+    return bc_formula_move(pool, NULL, formula);
 }
 
 typedef struct substitution {

@@ -33,6 +33,9 @@ static inline const bc_formula *bc_rewrite(bc_rewriter *rewriter, const bc_formu
 const bc_formula *bc_rewrite_once(bc_pool *pool, const bc_formula *formula, bc_rule *rule,
                                   void *context, uint32_t loops);
 
+/* As bc_formula_copy, but only the nodes that are in `from` are copied. */
+const bc_formula *bc_formula_move(bc_pool *pool, const bc_pool *from, const bc_formula *formula);
+
 /* The formula at one iteration of the loop at `depth`. */
 const bc_formula *bc_formula_at(bc_pool *pool, const bc_formula *formula, unsigned depth,
                                 const bc_formula *iteration);

@@ -20,26 +20,29 @@ static bool relocate(const elf_image *image, placed_instruction *instruction, ui
     return true;
 }
 
-/* `shape` need not have its registers, displacement or immediate. Any branch here would often be
- * mispredicted. */
-static inline void place(const bc_instruction *shape, uint8_t displacement_offset,
-                         bool long_displacement, int32_t displacement,
-                         placed_instruction *restrict instruction)
+/* `shape` need not have its registers, displacement or immediate. */
+static uint64_t outline_of(const bc_instruction *shape, uint8_t displacement_offset,
+                           bool long_displacement)
 {
-    unsigned flow = shape->flow;
-    unsigned operation = shape->operation;
-    const unsigned direct = 1U << BC_FLOW_BRANCH | 1U << BC_FLOW_JUMP | 1U << BC_FLOW_CALL;
-    unsigned branches = direct >> flow & 1;
-    unsigned has_field = branches | (long_displacement & (operation != BC_OP_NOP));
-    unsigned relative = branches | bc_has(shape, BC_RELATIVE);
-    instruction->flow = (uint8_t)flow;
-    instruction->operation = (uint8_t)operation;
-    instruction->avx512 = shape->avx512;
-    instruction->takes_address = operation == BC_OP_ADDRESS;
-    instruction->field = displacement_offset & -has_field;
-    instruction->absolute = has_field & ~relative;
-    instruction->target = ((instruction->address + instruction->length) & -(uint64_t)relative) +
-                          (uint64_t)(int64_t)displacement;
+    placed_instruction made = {.flow = shape->flow,
+                               .operation = shape->operation,
+                               .avx512 = shape->avx512,
+                               .takes_address = shape->operation == BC_OP_ADDRESS,
+                               .decodable = true};
+    bool branches = jumps_directly(&made) || made.flow == BC_FLOW_CALL;
+    if (branches || (long_displacement && !is_nop(&made))) {
+        made.field = displacement_offset;
+        made.relative = branches || bc_has(shape, BC_RELATIVE);
+        made.absolute = !made.relative;
+    }
+    return made.outline;
+}
+
+static inline void aim(placed_instruction *instruction, int32_t displacement)
+{
+    uint64_t end = instruction->address + instruction->length;
+    instruction->target =
+        (end & -(uint64_t)instruction->relative) + (uint64_t)(int64_t)displacement;
 }
 
 static void decode_in_full(const elf_image *image, uint64_t size, placed_instruction *instruction)
@@ -49,12 +52,12 @@ static void decode_in_full(const elf_image *image, uint64_t size, placed_instruc
     if (bc_decode_one(image->decoder, instruction->bytes, size, &whole, &fields) != BC_OK) {
         instruction->length = 1;
         instruction->flow = BC_FLOW_TRAP;
-        instruction->undecodable = true;
         return;
     }
     instruction->length = whole.length;
-    place(&whole, fields.displacement_offset, fields.displacement_size == 4, whole.displacement,
-          instruction);
+    instruction->outline =
+        outline_of(&whole, fields.displacement_offset, fields.displacement_size == 4);
+    aim(instruction, whole.displacement);
     if (!image->object || (instruction->field && relocate(image, instruction, instruction->field)))
         return;
     if (fields.immediate_size == 4 && whole.target != BC_OPERAND_MEMORY)
@@ -66,32 +69,45 @@ static bool has_four_bytes(bc_constant_field field)
     return field.left == 32;
 }
 
+/* Notes the outline of an entry of the decode cache; or returns 0 if it is to be decoded in full.
+ */
+static uint64_t learn_outline(const elf_image *image, size_t index)
+{
+    const bc_entry *entry = &image->decoder->entries[index];
+    const bc_layout *layout = &entry->layout;
+    if (!index || (image->object && has_four_bytes(layout->immediate)))
+        return 0;
+    uint64_t outline = outline_of(&entry->instruction, layout->displacement.offset,
+                                  has_four_bytes(layout->displacement));
+    atomic_store_explicit(&image->outlines[index], outline, memory_order_relaxed);
+    return outline;
+}
+
 size_t decode_some(const elf_image *image, uint64_t address, const uint8_t *bytes, uint64_t size,
                    placed_instruction *restrict instructions, size_t capacity)
 {
     const bc_cache *cache = image->decoder;
     const uint8_t *end = bytes + size;
-    const uint8_t *file_end = image->end;
-    bool object = image->object;
+    uint64_t shift = address - (uintptr_t)bytes;
     placed_instruction *next = instructions;
     for (const uint8_t *code = bytes; code < end && next < instructions + capacity; next++) {
         *next = (placed_instruction){
-            .address = address + (uint64_t)(code - bytes), .bytes = code, .jumps_to = BC_NONE};
-        uint32_t leaf = file_end - code >= BC_PADDING ? bc_find_leaf(cache, code) : 0;
+            .address = (uintptr_t)code + shift, .bytes = code, .jumps_to = BC_NONE};
+        uint32_t leaf = image->end - code >= BC_PADDING ? bc_find_leaf(cache, code) : 0;
         size_t index = bc_choose_variant(cache, leaf);
-        const bc_entry *entry = &cache->entries[index];
-        const bc_layout *layout = &entry->layout;
-        if (!index || bc_leaf_length(leaf) > end - code ||
-            (object && has_four_bytes(layout->immediate))) {
+        uint64_t outline = atomic_load_explicit(&image->outlines[index], memory_order_relaxed);
+        if (bc_leaf_length(leaf) > end - code ||
+            !(outline || (outline = learn_outline(image, index)))) {
             decode_in_full(image, (uint64_t)(end - code), next);
             code += next->length;
             continue;
         }
+        const bc_entry *entry = &cache->entries[index];
+        next->outline = outline;
         next->length = (uint8_t)bc_leaf_length(leaf);
-        place(
-            &entry->instruction, layout->displacement.offset, has_four_bytes(layout->displacement),
-            entry->instruction.displacement + bc_read_constant(code, &layout->displacement), next);
-        if (object && next->field)
+        aim(next,
+            entry->instruction.displacement + bc_read_constant(code, &entry->layout.displacement));
+        if (image->object && next->field)
             relocate(image, next, next->field);
         code += bc_leaf_length(leaf);
     }
@@ -101,8 +117,8 @@ size_t decode_some(const elf_image *image, uint64_t address, const uint8_t *byte
 bc_instruction describe(const elf_image *image, const placed_instruction *instruction)
 {
     bc_instruction whole;
-    if (instruction->undecodable || bc_decode_one(image->decoder, instruction->bytes,
-                                                  instruction->length, &whole, NULL) != BC_OK)
+    if (!instruction->decodable || bc_decode_one(image->decoder, instruction->bytes,
+                                                 instruction->length, &whole, NULL) != BC_OK)
         return (bc_instruction){.length = 1, .flow = BC_FLOW_TRAP};
     return whole;
 }

@@ -15,15 +15,24 @@ typedef struct placed_instruction {
     const elf_symbol *anchor; /* an earlier array to name the target from, or NULL */
     uint32_t block;
     uint32_t jumps_to; /* the number of an instruction in the function, or BC_NONE */
-    /* As in the library's description. Bytes that are no instruction are a trap of one byte. */
-    uint8_t length, flow, operation;
-    bool avx512, undecodable;
-    uint8_t field;      /* the offset of the bytes that hold the target, or 0 */
-    bool slot;          /* it addresses the target's slot in the GOT */
-    bool absolute;      /* a plain displacement, which may be no address at all */
-    bool takes_address; /* of its target, and reads nothing there */
-    bool leader;        /* it starts a block */
-    bool final;         /* a call that never returns */
+    union {
+        struct {
+            /* These three as in the library's description. Bytes that are no instruction are a trap
+             * of one byte. */
+            uint8_t flow, operation;
+            bool avx512;
+            uint8_t field;      /* the offset of the bytes that hold the target, or 0 */
+            bool relative;      /* they hold a distance from the instruction's end */
+            bool absolute;      /* a plain displacement, which may be no address at all */
+            bool takes_address; /* of its target, and reads nothing there */
+            bool decodable;
+        };
+        uint64_t outline; /* all that follows from its form */
+    };
+    uint8_t length;
+    bool slot;   /* it addresses the target's slot in the GOT */
+    bool leader; /* it starts a block */
+    bool final;  /* a call that never returns */
     bool padding, cold;
 } placed_instruction;
 

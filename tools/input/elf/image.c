@@ -363,7 +363,8 @@ bool image_load(elf_image *image, const input_source *source)
     const bc_table *table = source->options ? source->options->table : NULL;
     *image = (elf_image){.elf = elf_memory(source->data, source->size),
                          .end = (const uint8_t *)source->data + source->size,
-                         .decoder = table ? table->cache : shared_decoder()};
+                         .decoder = table ? table->cache : shared_decoder(),
+                         .outlines = allocate(BC_ENTRIES, sizeof *image->outlines)};
     GElf_Ehdr header;
     if (!gelf_getehdr(image->elf, &header))
         return source_fail(source, 0, "the ELF file is damaged: its header cannot be read");
@@ -393,6 +394,7 @@ void image_free(elf_image *image)
     free(image->symbol_index.starts);
     free(image->relocation_index.starts);
     free(image->extent_index.starts);
+    free((void *)image->outlines);
     free(image->markers);
     free(image->sections);
     free(image->symbols);

@@ -105,6 +105,8 @@ typedef struct elf_image {
     Elf *elf;
     const uint8_t *end; /* of the file */
     struct bc_cache *decoder;
+    _Atomic uint64_t
+        *outlines; /* of the decoder's entries, as in a placed_instruction; 0 until met */
     debug_file separate;
     Dwarf *dwarf;
     Elf_Data *line_section;

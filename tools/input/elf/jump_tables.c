@@ -90,8 +90,7 @@ static void try_table(table_search *search, size_t mention, uint64_t address, ui
     const elf_image *image = search->lifter->image;
     if (!image_section(image, address))
         return;
-    bc_instruction code = describe(image, &search->lifter->instructions[mention]);
-    uint8_t base = code.target < BC_REGISTERS && !code.access_size ? code.target : BC_SLOT_NONE;
+    const uint8_t base = BC_SLOT_NONE;
     const jump_table formats[] = {{address, 8, true, base, mention, address},
                                   {address, 4, true, base, mention, address},
                                   {address, 8, false, base, mention, 0},
@@ -105,7 +104,11 @@ static void try_table(table_search *search, size_t mention, uint64_t address, ui
             continue;
         search->tables =
             reserve(search->tables, &search->capacity, search->count + 1, sizeof(jump_table));
-        search->tables[search->count++] = formats[i];
+        jump_table *table = &search->tables[search->count++];
+        bc_instruction code = describe(image, &search->lifter->instructions[mention]);
+        *table = formats[i];
+        if (code.target < BC_REGISTERS && !code.access_size)
+            table->base = code.target;
     }
 }
 
@@ -130,7 +133,7 @@ static void collect_tables(table_search *search)
         const placed_instruction *code = &search->lifter->instructions[i];
         if (mentions_address(code))
             try_table(search, i, code->target, label);
-        else if (code->length > sizeof(uint64_t) && !image->object &&
+        else if (code->length > sizeof(uint64_t) && !code->field && !image->object &&
                  describe(image, code).right == BC_OPERAND_WIDE_IMMEDIATE)
             try_constant(search, i);
     }

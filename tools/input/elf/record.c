@@ -220,7 +220,7 @@ static void add_code(function_lifter *lifter, code_writer *writer, const placed_
         uint32_t offset = start + (uint32_t)(each->address - first->address);
         if (image->lines.count)
             add_line(lifter, each, offset, &writer->line_cursor);
-        if (image->object && (writer->out_of_step |= each->undecodable))
+        if (image->object && (writer->out_of_step |= !each->decodable))
             add_stray_references(lifter, each, offset);
         if (!refers_elsewhere(each))
             continue;
