@@ -45,7 +45,7 @@ static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_
     unsigned matches = 1;
 #pragma GCC unroll 8
     for (unsigned table = 1; table <= BC_TAGGED_TABLES; table++, entries += tagged->table_size) {
-        uint64_t hash = bc_history(path, place, taken_branches[table - 1]) + own;
+        uint64_t hash = bc_history(path, place, bc_span_of(taken_branches[table - 1])) + own;
         uint16_t *entry = found->entries[table] = &entries[(hash >> 32) * tagged->table_size >> 32];
         uint16_t tag = found->tags[table] = (uint16_t)(hash >> 27);
         matches += (unsigned)((uint16_t)(*entry ^ tag) <= (uint16_t)~TAG) << table;

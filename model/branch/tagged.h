@@ -32,17 +32,27 @@ static inline bc_path_end bc_extend_path(bc_path *path, bc_path_end at, bool tak
     return (bc_path_end){at.hash ^ ((at.hash ^ hash) & -(uint64_t)taken), at.place + taken};
 }
 
-/* The hash of the `length` branches before a place; its high bits are the best. `length` is a
- * constant, so that the power is one too. */
-static inline __attribute__((always_inline)) uint64_t bc_history(const bc_path *path,
-                                                                 uint32_t place, unsigned length)
+/* A number of taken branches, up to BC_LONGEST_HISTORY. */
+typedef struct bc_span {
+    uint64_t power; /* of the path's factor */
+    uint32_t length;
+} bc_span;
+
+/* It folds to a constant if `length` is one. */
+static inline __attribute__((always_inline)) bc_span bc_span_of(uint32_t length)
 {
     uint64_t power = 1, square = BC_PATH_FACTOR;
 #pragma GCC unroll 8
     for (unsigned bit = 1; bit <= BC_LONGEST_HISTORY; bit *= 2, square *= square)
         power *= length & bit ? square : 1;
+    return (bc_span){power, length};
+}
+
+/* The hash of the branches in the span before a place; its high bits are the best. */
+static inline uint64_t bc_history(const bc_path *path, uint32_t place, bc_span span)
+{
     return path->hashes[place % BC_PATH_KEPT] -
-           (path->hashes[(place - length) % BC_PATH_KEPT] * power);
+           (path->hashes[(place - span.length) % BC_PATH_KEPT] * span.power);
 }
 
 typedef struct bc_tagged {

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_TARGETS = 1 << 16, INDIRECT_TABLES = 3, WEAKLY_TAKEN = 2 };
+enum { MOST_TARGETS = 1 << 16, WEAKLY_TAKEN = 2 };
 
 static uint32_t within(float size, uint32_t least, uint32_t most)
 {
@@ -17,19 +17,17 @@ bool bc_branch_unit_init(bc_branch_unit *unit, const bc_parameters *core)
 {
     unit->target_sets = within(core->l2_targets, BC_TARGET_WAYS, MOST_TARGETS) / BC_TARGET_WAYS;
     unit->first_level_targets = within(core->l1_targets, 1, MOST_TARGETS);
-    unit->indirect_entries = within(core->indirect_targets, 1, MOST_TARGETS);
     unit->return_capacity = within(core->return_stack, 1, BC_DEEPEST_RETURN_STACK);
     unit->targets = calloc(unit->target_sets, sizeof *unit->targets);
-    unit->indirect = calloc(unit->indirect_entries, sizeof *unit->indirect);
     return bc_tagged_init(&unit->directions, core->predictor_kib) && unit->targets &&
-           unit->indirect;
+           bc_indirect_init(&unit->indirect, core);
 }
 
 void bc_branch_unit_free(bc_branch_unit *unit)
 {
     bc_tagged_free(&unit->directions);
     free(unit->targets);
-    free(unit->indirect);
+    bc_indirect_free(&unit->indirect);
 }
 
 static uint32_t hash_of(uint64_t value)
@@ -61,37 +59,6 @@ static void add_target(bc_branch_unit *unit, bc_target_set *set, uint32_t branch
         (bc_target){.target = (uint32_t)next, .used = ++unit->clock, .record.bias = WEAKLY_TAKEN};
 }
 
-/* Looks the branch up under several lengths of path, and trusts the longest that it finds. A miss
- * adds an entry under the next longer one. */
-static bool predict_indirect(bc_branch_unit *unit, uint32_t branch, const bc_target *entry,
-                             uint32_t target, uint32_t place)
-{
-    const bc_path *path = &unit->path;
-    const uint64_t histories[INDIRECT_TABLES] = {
-        bc_history(path, place, 3), bc_history(path, place, 11), bc_history(path, place, 31)};
-    bc_indirect_target *found = NULL;
-    bc_indirect_target *longer = NULL;
-    uint16_t longer_tag = 0;
-    for (int table = INDIRECT_TABLES - 1; table >= 0 && !found; table--) {
-        uint32_t hash = hash_of((histories[table] >> 32) + branch);
-        bc_indirect_target *slot = &unit->indirect[index_below(hash, unit->indirect_entries)];
-        if (slot->tag == (uint16_t)hash) {
-            found = slot;
-        } else {
-            longer = slot;
-            longer_tag = (uint16_t)hash;
-        }
-    }
-    bool right = (found ? found->target : entry->target) == target;
-    if (found) {
-        found->target = found->confirmed ? found->target : target;
-        found->confirmed = right;
-    }
-    if (!right && longer)
-        *longer = (bc_indirect_target){.target = target, .tag = longer_tag};
-    return right;
-}
-
 static bool predict_return(bc_branch_unit *unit, uint64_t next)
 {
     if (!unit->return_count) {
@@ -106,8 +73,9 @@ static bool predict_return(bc_branch_unit *unit, uint64_t next)
 static bool predict_target(bc_branch_unit *unit, uint32_t branch, bc_target *entry, uint32_t target,
                            uint32_t place)
 {
-    bool right = entry->varies ? predict_indirect(unit, branch, entry, target, place)
-                               : entry->target == target;
+    bool right = entry->target == target;
+    if (entry->varies)
+        right = bc_indirect_step(&unit->indirect, &unit->path, place, branch, target, right);
     entry->varies |= !right;
     entry->target = target;
     return right;

@@ -3,7 +3,7 @@
 #define BLOCKCOST_BRANCH_UNIT_H
 
 #include "blockcost/instruction.h"
-#include "table/parameters.h"
+#include "indirect.h"
 #include "tagged.h"
 
 /* How well the front end knew where a branch would lead. */
@@ -31,19 +31,13 @@ typedef struct bc_target_set {
     bc_target ways[BC_TARGET_WAYS];
 } bc_target_set;
 
-typedef struct bc_indirect_target {
-    uint32_t target;
-    uint16_t tag;
-    bool confirmed;
-} bc_indirect_target;
-
 typedef struct bc_branch_unit {
     bc_target_set *targets;
-    bc_indirect_target *indirect;
-    uint32_t target_sets, first_level_targets, indirect_entries;
+    uint32_t target_sets, first_level_targets;
     uint32_t clock;
     bc_path path;
     bc_tagged directions;
+    bc_indirect indirect;
     uint32_t return_top, return_count, return_capacity;
     uint32_t unseen_calls; /* that the stack may hold below those that it has been shown */
     uint64_t returns[BC_DEEPEST_RETURN_STACK];
