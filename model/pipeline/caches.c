@@ -10,7 +10,7 @@ enum {
     MICRO_OPS_PER_CHUNK = 8,
     USUAL_WAYS = 8,
     L3_WAYS = 16,
-    NEIGHBOURHOOD = 2,   /* lines that a stream may move at once */
+    NEIGHBOURHOOD = 3,   /* lines that a stream may move at once */
     LONGEST_STRIDE = 32, /* lines */
 };
 
@@ -20,7 +20,7 @@ static const uint64_t page_table_lines = 1ULL << 56;
 bool bc_caches_init(bc_caches *caches, const bc_parameters *core)
 {
     caches->prefetch_lines = bc_size_within(core->prefetch_lines, 0, BC_FARTHEST_PREFETCH);
-    return bc_hot_sets_init(&caches->l1, core->l1_kib * LINES_PER_KIB, core->l1_ways) &&
+    bool opened = bc_hot_sets_init(&caches->l1, core->l1_kib * LINES_PER_KIB, core->l1_ways) &&
            bc_hot_sets_init(&caches->l1_tlb, core->l1_tlb, 2 * USUAL_WAYS) &&
            bc_hot_sets_init(&caches->micro_ops, core->micro_op_cache / MICRO_OPS_PER_CHUNK,
                             USUAL_WAYS) &&
@@ -28,7 +28,13 @@ bool bc_caches_init(bc_caches *caches, const bc_parameters *core)
            bc_hot_sets_init(&caches->code_tlb, core->code_tlb, 2 * USUAL_WAYS) &&
            bc_sets_init(&caches->l2, core->l2_kib * LINES_PER_KIB, core->l2_ways) &&
            bc_sets_init(&caches->l3, core->l3_kib * LINES_PER_KIB, L3_WAYS) &&
-           bc_sets_init(&caches->l2_tlb, core->l2_tlb, USUAL_WAYS);
+           bc_sets_init(&caches->l2_tlb, core->l2_tlb, USUAL_WAYS) &&
+ bc_sets_init(&caches->l2_code_tlb, core->l2_code_tlb, USUAL_WAYS);
+    /* Hardware keeps a good part of a loop that is a little too large, where LRU would keep none. */
+    caches->l2.spared = caches->l2.ways / 2;
+    caches->l3.spared = caches->l2_tlb.spared = caches->l2_code_tlb.spared = 1;
+    caches->shares_tlb = core->l2_code_tlb <= 0;
+    return opened;
 }
 
 void bc_caches_free(bc_caches *caches)
@@ -41,6 +47,7 @@ void bc_caches_free(bc_caches *caches)
     bc_sets_free(&caches->l2);
     bc_sets_free(&caches->l3);
     bc_sets_free(&caches->l2_tlb);
+    bc_sets_free(&caches->l2_code_tlb);
 }
 
 /* L2 and L3 are indexed by physical address, and the kernel scatters pages over memory. */
@@ -69,11 +76,16 @@ static bc_level find_beyond_l1(bc_caches *caches, uint64_t line, bc_level fresh)
     return fresh;
 }
 
-static void translate(bc_caches *caches, bc_hot_sets *first, uint64_t page, bc_lookup *found)
+static void translate(bc_caches *caches, bc_hot_sets *first, bc_sets *second, uint64_t page, bc_lookup *found)
 {
     found->missed_tlb = !bc_hot_sets_touch(first, page);
-    if (found->missed_tlb && !bc_sets_touch(&caches->l2_tlb, page))
+    if (found->missed_tlb && !bc_sets_touch(second, page))
         found->walk = find_beyond_l1(caches, page_table_lines + page / ENTRIES_PER_LINE, BC_IN_L3);
+}
+
+static bc_sets *second_code_tlb(bc_caches *caches)
+{
+    return caches->shares_tlb ? &caches->l2_tlb : &caches->l2_code_tlb;
 }
 
 static void extend(bc_stream *stream, uint64_t line, int32_t step)
@@ -122,7 +134,7 @@ static void foresee(bc_caches *caches, uint64_t line, uint64_t instruction, bc_l
 bc_lookup bc_find_data(bc_caches *caches, uint64_t address, uint64_t instruction, uint64_t *events)
 {
     bc_lookup found = {0};
-    translate(caches, &caches->l1_tlb, address >> BC_PAGE_BITS, &found);
+    translate(caches, &caches->l1_tlb, &caches->l2_tlb, address >> BC_PAGE_BITS, &found);
     events[BC_EVENT_TLB] += found.walk != BC_IN_L1;
     uint64_t line = address >> BC_LINE_BITS;
     if (bc_hot_sets_touch(&caches->l1, line))
@@ -142,18 +154,22 @@ bc_lookup bc_find_code(bc_caches *caches, uint64_t start, uint64_t *events)
     if (!found.decoded)
         return found;
     events[BC_EVENT_DECODE]++;
-    translate(caches, &caches->code_tlb, start >> BC_PAGE_BITS, &found);
+    translate(caches, &caches->code_tlb, second_code_tlb(caches), start >> BC_PAGE_BITS, &found);
     uint64_t line = (start + BC_CACHED_CHUNK / 2) >> BC_LINE_BITS;
     if (!bc_hot_sets_touch(&caches->l1_code, line)) {
         found.line = find_beyond_l1(caches, line, BC_IN_L3);
         events[BC_EVENT_CODE_MISS]++;
+        /* Fetch asks for the lines that follow while it waits for the first. */
+        if (line == caches->missed_code + 1)
+            found.line = BC_IN_L2;
+        caches->missed_code = line;
     }
     return found;
 }
 
 void bc_touch_outer_code(bc_caches *caches, uint64_t address)
 {
-    bc_sets_touch(&caches->l2_tlb, address >> BC_PAGE_BITS);
+    bc_sets_touch(second_code_tlb(caches), address >> BC_PAGE_BITS);
     find_beyond_l1(caches, address >> BC_LINE_BITS, BC_IN_L3);
 }
 

@@ -34,7 +34,9 @@ typedef struct bc_stream {
 
 typedef struct bc_caches {
     bc_hot_sets l1, l1_tlb, micro_ops, l1_code, code_tlb;
-    bc_sets l2, l3, l2_tlb;
+    bc_sets l2, l3, l2_tlb, l2_code_tlb;
+    bool shares_tlb;      /* code uses l2_tlb too */
+    uint64_t missed_code; /* the last line */
     /* First those that follow neighbouring lines, then those that follow one instruction. */
     bc_stream streams[BC_STREAMS + BC_STRIDES];
     uint64_t entry_mask;

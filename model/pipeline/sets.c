@@ -7,6 +7,7 @@
 enum {
     GROUP = 4,
     MOST_WAYS = 128,
+    MOST_ORDERED_WAYS = 32,
     MOST_ENTRIES = 1 << 23,
     MOST_HOT_ENTRIES = 1 << 15,
     HINTS_PER_ENTRY = 8
@@ -14,7 +15,8 @@ enum {
 
 bool bc_sets_init(bc_sets *array, float entries, float ways)
 {
-    array->ways = bc_size_within(ways + GROUP - 1, GROUP, MOST_WAYS) / GROUP * GROUP;
+    array->ways = bc_size_within(ways + GROUP - 1, GROUP, MOST_ORDERED_WAYS) / GROUP * GROUP;
+    array->spared = array->ways - 1;
     array->sets = bc_size_within(entries, array->ways, MOST_ENTRIES) / array->ways;
     array->tags = calloc((size_t)array->sets * array->ways, sizeof *array->tags);
     return array->tags;
@@ -50,27 +52,34 @@ static uint32_t set_of(uint64_t key, uint32_t sets)
     return sets & (sets - 1) ? (uint32_t)key % sets : (uint32_t)key & (sets - 1);
 }
 
-/* Four ways at a time, and with no branch on where the tag lies: each way takes the tag of the one
- * before it, unless the tag has been passed. */
+/* Four ways at a time, and with no branch on where the tag lies: each way up to that one takes the
+ * tag of the one before it. */
 bool bc_sets_touch(bc_sets *array, uint64_t key)
 {
-    __m128i *set = (__m128i *)(array->tags + (size_t)set_of(key, array->sets) * array->ways);
-    __m128i tag = _mm_set1_epi32((int)(bc_scramble(key) | 1));
-    __m128i before = tag;
-    __m128i found = _mm_setzero_si128();
-    for (uint32_t group = 0; group < array->ways / GROUP; group++) {
-        __m128i tags = _mm_loadu_si128(set + group);
-        __m128i here = _mm_cmpeq_epi32(tags, tag);
-        here = _mm_or_si128(here, _mm_slli_si128(here, 4));
-        here = _mm_or_si128(here, _mm_slli_si128(here, 8));
-        __m128i passed = _mm_or_si128(found, _mm_slli_si128(here, 4));
+    uint32_t ways = array->ways, own = bc_scramble(key) | 1;
+    uint32_t *set = array->tags + ((size_t)set_of(key, array->sets) * ways);
+    __m128i before = _mm_set1_epi32((int)own);
+    uint32_t found = 0;
+    for (uint32_t way = 0; way < ways; way += GROUP) {
+        __m128i same = _mm_cmpeq_epi32(_mm_loadu_si128((__m128i *)(set + way)), before);
+        found |= (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(same)) << way;
+    }
+    /* The choice must vary, but depend on this set alone, so that runs repeat. */
+    uint64_t random = bc_scramble(own + ((uint64_t)set[ways - 1] << 16));
+    uint32_t victim = array->spared + (uint32_t)(random * (ways - array->spared) >> 32);
+    victim = set[ways - 1] ? victim : ways - 1;
+    __m128i last = _mm_set1_epi32(__builtin_ctzll(found | (uint64_t)!found << victim));
+    __m128i numbers = _mm_setr_epi32(0, 1, 2, 3);
+    for (uint32_t way = 0; way < ways; way += GROUP) {
+        __m128i tags = _mm_loadu_si128((__m128i *)(set + way));
         __m128i moved = _mm_or_si128(_mm_slli_si128(tags, 4), _mm_srli_si128(before, 12));
-        _mm_storeu_si128(set + group, _mm_or_si128(_mm_and_si128(passed, tags),
-                                                   _mm_andnot_si128(passed, moved)));
-        found = _mm_or_si128(found, _mm_shuffle_epi32(here, _MM_SHUFFLE(3, 3, 3, 3)));
+        __m128i stays = _mm_cmpgt_epi32(numbers, last);
+        _mm_storeu_si128((__m128i *)(set + way),
+                         _mm_or_si128(_mm_and_si128(stays, tags), _mm_andnot_si128(stays, moved)));
+        numbers = _mm_add_epi32(numbers, _mm_set1_epi32(GROUP));
         before = tags;
     }
-    return _mm_cvtsi128_si32(found);
+    return found;
 }
 
 bool bc_hot_sets_search(bc_hot_sets *array, uint64_t key)

@@ -12,6 +12,8 @@
 typedef struct bc_sets {
     uint32_t *tags;
     uint32_t sets, ways;
+    uint32_t spared; /* the most recent ways; a new key replaces any one of the others.
+                      * At first, all but one */
 } bc_sets;
 
 /* For a small array that nearly always hits. A hit is found through a hint, with no search. */
