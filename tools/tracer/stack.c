@@ -12,6 +12,7 @@
 /* The stack starts at a multiple of this below its top, and so at the first for all but huge
  * environments. */
 enum { STEP = 256 << 10 };
+enum { LOADER_BASE = 7 }; /* the auxiliary value AT_BASE */
 
 static Bool starts_with(const HChar *text, const HChar *start)
 {
@@ -32,7 +33,7 @@ static HChar *as_given(HChar *variable)
     return VG_(memcpy)(colon + 1 - (sizeof preload - 1), preload, sizeof preload - 1);
 }
 
-void stack_rebuild(ThreadId thread)
+Bool stack_rebuild(ThreadId thread)
 {
     /* The count of arguments; the arguments and the variables, each list ending in 0; and pairs of
      * auxiliary values, up to one of type 0. */
@@ -42,13 +43,14 @@ void stack_rebuild(ThreadId thread)
     while (*end++)
         continue;
     UWord *auxiliary = end;
+    Bool has_loader = False;
     for (end += 2; end[-2]; end += 2)
-        continue;
+        has_loader |= end[-2] == LOADER_BASE && end[-1];
 
     Addr top = VG_PGROUNDUP(VG_(thread_get_stack_max)(thread));
     Addr moved = top - VG_ROUNDUP(top - (Addr)(start - (end - start)), STEP);
     if (!VG_(extend_stack)(thread, moved - VG_STACK_REDZONE_SZB))
-        return;
+        return has_loader;
     UWord *next = (UWord *)moved;
     for (UWord *word = start; word < end; word++) {
         Bool is_variable = word >= variables && word < auxiliary - 1;
@@ -56,4 +58,5 @@ void stack_rebuild(ThreadId thread)
         next += !is_variable || *next;
     }
     VG_(set_SP)(thread, moved);
+    return has_loader;
 }

@@ -4,7 +4,7 @@
 
 #include <pub_tool_basics.h>
 
-/* Call it before the program's first instruction. */
-void stack_rebuild(ThreadId thread);
+/* Call it before the program's first instruction. Returns whether the program starts in a dynamic loader. */
+Bool stack_rebuild(ThreadId thread);
 
 #endif

@@ -15,6 +15,9 @@
 
 static Long socket_given = -1;
 static ThreadId running;
+/* Until its first system call, a loader mostly compares each variable of the environment with its
+ * own. Those passes are dropped, so that a short run repeats in any environment. */
+static Bool loader_is_starting;
 static ULong *thread_numbers; /* by Valgrind's own, which it uses again */
 
 static Bool take_option(const HChar *argument)
@@ -56,7 +59,7 @@ static void start_thread(ThreadId thread)
 {
     static Bool started;
     if (!started) {
-        stack_rebuild(thread);
+        loader_is_starting = stack_rebuild(thread);
         pages_start(thread);
     }
     started = True;
@@ -85,7 +88,8 @@ static void enter_code(ThreadId thread, ULong blocks)
 static void leave_code(ThreadId thread, ULong blocks)
 {
     (void)blocks;
-    instrument_take_cursor(thread);
+    if (!loader_is_starting)
+        instrument_take_cursor(thread);
 }
 
 static Bool is_exec(UInt number)
@@ -98,6 +102,7 @@ static void before_system_call(ThreadId thread, UInt number, UWord *arguments, U
 {
     (void)arguments, (void)count;
     switch_to(thread);
+    loader_is_starting = False;
     channel_record(TRACE_SYSTEM_CALL, 0);
     if (is_exec(number))
         channel_notify(TRACE_EXEC, 1);
