@@ -1,5 +1,5 @@
-/* Looks a branch up under several lengths of path, and trusts the longest that it finds. A miss adds
- * an entry under the next longer one.
+/* Looks a branch up under several lengths of path, and trusts the longest that it finds. A miss
+ * adds an entry under the next longer one.
  *
  * Hardware also confuses paths whose few bits of hash agree. That is left out: it depends on where
  * the linker put the code, and would make runs differ by chance. */

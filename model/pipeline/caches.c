@@ -20,17 +20,19 @@ static const uint64_t page_table_lines = 1ULL << 56;
 bool bc_caches_init(bc_caches *caches, const bc_parameters *core)
 {
     caches->prefetch_lines = bc_size_within(core->prefetch_lines, 0, BC_FARTHEST_PREFETCH);
-    bool opened = bc_hot_sets_init(&caches->l1, core->l1_kib * LINES_PER_KIB, core->l1_ways) &&
-           bc_hot_sets_init(&caches->l1_tlb, core->l1_tlb, 2 * USUAL_WAYS) &&
-           bc_hot_sets_init(&caches->micro_ops, core->micro_op_cache / MICRO_OPS_PER_CHUNK,
-                            USUAL_WAYS) &&
-           bc_hot_sets_init(&caches->l1_code, core->l1_code_kib * LINES_PER_KIB, USUAL_WAYS) &&
-           bc_hot_sets_init(&caches->code_tlb, core->code_tlb, 2 * USUAL_WAYS) &&
-           bc_sets_init(&caches->l2, core->l2_kib * LINES_PER_KIB, core->l2_ways) &&
-           bc_sets_init(&caches->l3, core->l3_kib * LINES_PER_KIB, L3_WAYS) &&
-           bc_sets_init(&caches->l2_tlb, core->l2_tlb, USUAL_WAYS) &&
- bc_sets_init(&caches->l2_code_tlb, core->l2_code_tlb, USUAL_WAYS);
-    /* Hardware keeps a good part of a loop that is a little too large, where LRU would keep none. */
+    bool opened =
+        bc_hot_sets_init(&caches->l1, core->l1_kib * LINES_PER_KIB, core->l1_ways) &&
+        bc_hot_sets_init(&caches->l1_tlb, core->l1_tlb, 2 * USUAL_WAYS) &&
+        bc_hot_sets_init(&caches->micro_ops, core->micro_op_cache / MICRO_OPS_PER_CHUNK,
+                         USUAL_WAYS) &&
+        bc_hot_sets_init(&caches->l1_code, core->l1_code_kib * LINES_PER_KIB, USUAL_WAYS) &&
+        bc_hot_sets_init(&caches->code_tlb, core->code_tlb, 2 * USUAL_WAYS) &&
+        bc_sets_init(&caches->l2, core->l2_kib * LINES_PER_KIB, core->l2_ways) &&
+        bc_sets_init(&caches->l3, core->l3_kib * LINES_PER_KIB, L3_WAYS) &&
+        bc_sets_init(&caches->l2_tlb, core->l2_tlb, USUAL_WAYS) &&
+        bc_sets_init(&caches->l2_code_tlb, core->l2_code_tlb, USUAL_WAYS);
+    /* Hardware keeps a good part of a loop that is a little too large, where LRU would keep none.
+     */
     caches->l2.spared = caches->l2.ways / 2;
     caches->l3.spared = caches->l2_tlb.spared = caches->l2_code_tlb.spared = 1;
     caches->shares_tlb = core->l2_code_tlb <= 0;
@@ -76,7 +78,8 @@ static bc_level find_beyond_l1(bc_caches *caches, uint64_t line, bc_level fresh)
     return fresh;
 }
 
-static void translate(bc_caches *caches, bc_hot_sets *first, bc_sets *second, uint64_t page, bc_lookup *found)
+static void translate(bc_caches *caches, bc_hot_sets *first, bc_sets *second, uint64_t page,
+                      bc_lookup *found)
 {
     found->missed_tlb = !bc_hot_sets_touch(first, page);
     if (found->missed_tlb && !bc_sets_touch(second, page))

@@ -4,7 +4,8 @@
 
 #include <pub_tool_basics.h>
 
-/* Call it before the program's first instruction. Returns whether the program starts in a dynamic loader. */
+/* Call it before the program's first instruction. Returns whether the program starts in a dynamic
+ * loader. */
 Bool stack_rebuild(ThreadId thread);
 
 #endif

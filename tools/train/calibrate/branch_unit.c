@@ -38,7 +38,7 @@ static double cycles_per_jump(void *clock, unsigned jumps)
     probe_code code = code_begin();
     uint8_t *top = code_begin_loop(&code, trips);
     for (unsigned i = 1; i < jumps; i++)
-        code_add_hex(&code, "eb06660f1f440000"); /* jmp over a nop */
+        code_add_hex(&code, "eb0e0f1f80000000000f1f8000000000"); /* jmp over two nops */
     code_end_loop(&code, top);
     return code_cycles(&code, clock, NULL) / (trips * jumps);
 }

@@ -186,7 +186,7 @@ void measure_tlbs(const core_clock *clock, bc_parameters *core)
     double neither = translation_cycles(&state, MOST_PAGES / 2);
     core->l2_tlb = (float)find_knee(translation_cycles, &state, IN_SECOND, MOST_PAGES / 2,
                                     second + (neither - second) / 4);
-    core->page_walk_latency =
-        (float)fmax(0, translation_cycles(&state, 2 * (unsigned)core->l2_tlb) - second);
+    /* With fewer pages, a TLB that is not LRU would still hit often. */
+    core->page_walk_latency = (float)fmax(0, neither - second);
     pages_unmap(state.memory, size);
 }

@@ -13,7 +13,8 @@
 static bool varies_within_a_core(const char *parameter)
 {
     return find_choice(parameter, "l2_kib|l2_ways|l3_kib|l3_latency|l3_line_cycles|memory_latency|"
-                                  "memory_line_cycles|page_walk_latency|mispredict_penalty") >= 0;
+                                  "memory_line_cycles|page_walk_latency|mispredict_penalty|"
+                                  "kernel_entry") >= 0;
 }
 
 static void calibrate_core(const core_clock *clock, bc_table *table, FILE *log)
@@ -26,6 +27,7 @@ static void calibrate_core(const core_clock *clock, bc_table *table, FILE *log)
     pages_unmap(far.start, far.size);
     measure_tlbs(clock, &found);
     measure_branch_unit(clock, &found);
+    measure_kernel_entry(clock, &found);
 
     bool documented = same_core(table->cpu, meter_cpu());
     if (log)

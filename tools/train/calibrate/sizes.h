@@ -20,5 +20,6 @@ void measure_caches(const core_clock *clock, bc_parameters *core, far_memory *fa
 void measure_tlbs(const core_clock *clock, bc_parameters *core);
 void measure_queues(const core_clock *clock, bc_parameters *core, far_memory *far);
 void measure_branch_unit(const core_clock *clock, bc_parameters *core);
+void measure_kernel_entry(const core_clock *clock, bc_parameters *core);
 
 #endif
