@@ -24,8 +24,8 @@ typedef struct bc_trip_count {
     uint32_t limit_count;
     const bc_formula *last; /* the iteration that does; that of a symbol if there is no limit */
     bool exact;             /* the limits follow from even steps */
-
-    bool exits_early; /* it also has a warm exit that does not count */
+    bool exits_early;       /* it also has a warm exit that does not count */
+    bool matches;           /* it is an inner loop, and goes on only while data is equal */
 } bc_trip_count;
 
 typedef struct bc_evolution {

@@ -210,8 +210,13 @@ static void search_for_loop(search *state, uint32_t number)
     } else if (value->kind == BC_VALUE_PHI) {
         search_inputs(state, value, false);
     } else if (value->kind == BC_VALUE_LINEAR || value->kind == BC_VALUE_SELECT) {
+        /* An index that doubles goes down a tree, and not along a string. */
+        bool is_sum = value->kind == BC_VALUE_LINEAR && state->loop == BC_NONE;
+        if (is_sum && value->left == value->right)
+            return;
         search_for_loop(state, value->left);
-        search_for_loop(state, value->right);
+        if (!is_sum || value->scale <= 1)
+            search_for_loop(state, value->right);
     }
 }
 
@@ -257,6 +262,19 @@ static bool is_overflow(const bc_evolution *evolution, const bc_formula *limit)
     return least > BC_HIGHEST_REAL_LIMIT && fabs(remainder(least, BC_HIGHEST_LIMIT / 16)) < NEAR;
 }
 
+static void note_early_exit(const bc_evolution *evolution, uint32_t index, const bc_cfg_edge *edge)
+{
+    const bc_cfg *cfg = evolution->cfg;
+    bc_trip_count *trips = &evolution->trip_counts[index];
+    const bc_value *flags = &evolution->ssa->values[bc_deciding_flags(evolution, edge->from)];
+    unsigned condition;
+    trips->exits_early = true;
+    trips->matches |= edge->exits == index && cfg->loops[index].parent != BC_NONE &&
+                      cfg->loops[index].innermost && bc_edge_test(cfg, edge, &condition) &&
+                      condition == (BC_IF_EQUAL | 1) && flags->kind == BC_VALUE_FLAGS &&
+                      flags->operation == BC_OP_COMPARE;
+}
+
 /* Lists the exits that count, and returns how many. Also finds the first that is invariant. */
 static unsigned find_counted_exits(bc_evolution *evolution, uint32_t index, counted_exit *exits,
                                    counted_exit *invariant)
@@ -277,7 +295,7 @@ static unsigned find_counted_exits(bc_evolution *evolution, uint32_t index, coun
             else if (count < MOST_EXITS && exits[count].invariant && !invariant->edge)
                 *invariant = exits[count];
             else
-                evolution->trip_counts[index].exits_early = true;
+                note_early_exit(evolution, index, edge);
         }
     }
     return count;

@@ -86,7 +86,7 @@ static const bc_formula *trips_unknown(bc_unknowns *unknowns, uint32_t index)
     bc_unknown unknown = {.origin = BC_ORIGIN_TRIPS, .index = shape->number};
     if (loops[index].depth > 1 || shape->finishes || !(shape->stride || shape->follows_links)) {
         unknown.nesting =
-            (uint8_t)(bc_scans_around(unknowns, loops[index].parent) + shape->finishes);
+            (uint8_t)(bc_scans_around(unknowns, loops[index].parent) + (shape->finishes || evolution->trip_counts[index].matches));
         return bc_formula_unknown(pool, &unknown);
     }
     unknown.origin = BC_ORIGIN_LIST_LENGTH;
@@ -263,7 +263,8 @@ const bc_formula *bc_name_limit(bc_unknowns *unknowns, uint32_t loop, uint32_t l
     const bc_formula *raw = trips->limit_count ? trips->limits[limit] : trips->last;
     const bc_formula *named = bc_name_unknowns(unknowns, raw);
     /* A limit that rests on where the scan has got to is only the end of the input. */
-    if (trips->limit_count && named->varies && !named->loops && is_in_tokenizer(unknowns, loop))
+    bool is_end = named->varies && !named->loops && is_in_tokenizer(unknowns, loop);
+    if (trips->limit_count && (is_end || trips->matches))
         return bc_formula_min(pool, named, bc_formula_constant(pool, BC_TOKEN_LENGTH - 1));
     return named;
 }
