@@ -3,6 +3,8 @@
 #include "formula/sort.h"
 #include "record.h"
 
+#include <math.h>
+
 /* The share of a block's runs in which its closing branch or jump leaves the function, or NULL. */
 static const bc_formula *tail_call_share(const bc_analysis *analysis, const bc_cfg_block *block,
                                          bool conditional)
@@ -24,8 +26,9 @@ static const bc_formula *tail_call_share(const bc_analysis *analysis, const bc_c
 /* Most registers hold no argument, so only values that are quick to follow get a formula. */
 static bool is_plain(const bc_analysis *analysis, uint32_t number)
 {
-    enum { LONGEST_CHAIN = 6, FEW_BLOCKS = 12 };
+    enum { LONGEST_CHAIN = 6, FEW_BLOCKS = 12, SOME_BLOCKS = 40 };
     const bc_value *values = analysis->ssa.values;
+    uint32_t most_blocks = FEW_BLOCKS;
     for (unsigned steps = 0; steps < LONGEST_CHAIN && number != BC_NONE; steps++) {
         const bc_value *value = &values[bc_original(&analysis->ssa, number)];
         if (value->from_arguments || value->kind == BC_VALUE_SYMBOL)
@@ -35,14 +38,17 @@ static bool is_plain(const bc_analysis *analysis, uint32_t number)
         if (value->kind == BC_VALUE_RESULT)
             return strcmp(bc_symbol_at(&analysis->cfg, value->third), "strlen") == 0;
         if (value->kind == BC_VALUE_SELECT || value->kind == BC_VALUE_SET ||
-            (value->kind == BC_VALUE_PHI && analysis->cfg.block_count <= FEW_BLOCKS))
+            (value->kind == BC_VALUE_PHI && analysis->cfg.block_count <= most_blocks))
             return true;
         if (value->kind == BC_VALUE_CARRIED)
             return analysis->evolution.variables[value - values];
         if (value->kind != BC_VALUE_LINEAR && value->kind != BC_VALUE_LOAD &&
             value->kind != BC_VALUE_OPERATION)
             return analysis->evolution.formulas[value - values];
-        if (value->left != BC_NONE && value->right != BC_NONE &&
+        /* What is computed from two values is more likely to be a size. */
+        bool computes = value->kind != BC_VALUE_LOAD && value->left != BC_NONE && value->right != BC_NONE;
+        most_blocks = computes ? SOME_BLOCKS : most_blocks;
+        if (computes && analysis->cfg.block_count > most_blocks &&
             values[value->right].kind == BC_VALUE_PHI &&
             !analysis->evolution.formulas[value->right])
             return false;
@@ -105,8 +111,11 @@ static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint
         return varies ? varying : NULL;
     }
     const bc_formula *formula = bc_formula_of(&analysis->evolution, value, loop);
+    /* Too large a formula may still have a narrow range. */
     if (formula->size > LARGEST_ARGUMENT)
-        return NULL;
+        return formula->high - formula->low < BC_DEFAULT_TRIPS
+                   ? bc_formula_constant(analysis->context.pool, floor((formula->low + formula->high) / 2))
+                   : NULL;
     formula =
         bc_at_middle(&analysis->frequencies, loop, bc_name_unknowns(&analysis->unknowns, formula));
     *last = (passed_value){value, loop, formula};

@@ -67,10 +67,24 @@ static double overlap_of(const bc_context *context)
     return WAITING_SHARE * bc_table_describe(context->table)->window + 1;
 }
 
+/* The cycles that the instructions would take if none waited for another. */
+static double busy_cycles(const bc_cost *cost)
+{
+    double busy = 0;
+    for (int bound = 0; bound < BC_BOUND_COUNT; bound++)
+        if (bound != BC_BOUND_RECURRENCE && cost->bounds[bound] > busy)
+            busy = cost->bounds[bound];
+    return busy;
+}
+
+/* A long block is not chained and busy evenly along its length, so the two limits partly add up. */
 static double one_pass(const bc_context *context, const bc_cost *cost)
 {
-    return fmax(cost->cycles,
-                cost->latency * cost->micro_ops / (cost->micro_ops + overlap_of(context)));
+    enum { LONG_BLOCK = 60 }; /* micro-ops */
+    double waiting = cost->latency * cost->micro_ops / (cost->micro_ops + overlap_of(context));
+    if (cost->micro_ops > LONG_BLOCK)
+        waiting = cbrt(pow(waiting, 3) + pow(busy_cycles(cost), 3));
+    return fmax(cost->cycles, waiting);
 }
 
 static double mispredict_rate(const bc_site *site)
@@ -229,13 +243,8 @@ static void charge_path(costing *pass, uint32_t index, const bc_cost *cost, doub
         pass->claimed[path->blocks[i]] += share;
         block->per_run += share * cycles * block->alone.cycles / alone;
     }
-    if (pass->cfg->loops[index].innermost && cost->bottleneck == BC_BOUND_RECURRENCE) {
-        double busy = 0;
-        for (int bound = 0; bound < BC_BOUND_COUNT; bound++)
-            if (bound != BC_BOUND_RECURRENCE)
-                busy = fmax(busy, cost->bounds[bound]);
-        pass->loops[index].hideable += share * (cost->cycles - busy);
-    }
+    if (pass->cfg->loops[index].innermost && cost->bottleneck == BC_BOUND_RECURRENCE)
+        pass->loops[index].hideable += share * (cost->cycles - busy_cycles(cost));
     pass->loops[index].micro_ops += share * cost->micro_ops;
 }
 

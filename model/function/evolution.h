@@ -46,9 +46,9 @@ typedef struct bc_evolution {
 /* trip_count.c */
 void bc_analyse_evolution(bc_context *context, const bc_cfg *cfg, const bc_estimates *estimates,
                           const bc_ssa *ssa, bc_evolution *evolution);
-/* The last phi of an outermost loop from which a header's phi takes its first value, or its next if
- * `back`, through sums, choices and calls. 0 if there is none. */
-uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t phi, bool back);
+/* The last phi of an outermost loop that the value comes from, through sums, choices and calls; or
+ * 0. With `back`, the value is a header's phi, and its next value is traced. */
+uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t value, bool back);
 
 /* expression.c */
 

@@ -9,7 +9,7 @@
 #define BC_COLD_ODDS (1.0 / (1 << 20))
 /* Going round a loop that the other way enters. */
 #define BC_SKIP_LOOP_ODDS (1.0 / 256)
-/* Finding data equal to a constant other than zero, and to another value or a null pointer. */
+/* Finding data equal to a constant, such as a null pointer, and equal to other data. */
 #define BC_CONSTANT_ODDS (1.0 / 12)
 #define BC_EQUAL_ODDS (1.0 / 3)
 /* In a loop, making a call that the other way does without. */

@@ -156,13 +156,12 @@ static bool tests_alignment(const bc_instruction *test)
 
 static double odds_of_equality(const bc_instruction *test)
 {
-    if (test->operation == BC_OP_TEST)
-        return test->left == test->right && test->size == 8 ? BC_EQUAL_ODDS : 1;
-    if (test->operation != BC_OP_COMPARE)
-        return 1;
-    if (test->right != BC_OPERAND_IMMEDIATE)
+    bool compares = test->operation == BC_OP_COMPARE;
+    if (compares && test->right != BC_OPERAND_IMMEDIATE)
         return BC_EQUAL_ODDS;
-    return test->immediate ? BC_CONSTANT_ODDS : test->size == 8 ? BC_EQUAL_ODDS : 1;
+    /* A narrow value that is tested for zero is often a flag. */
+    bool with_constant = compares || (test->operation == BC_OP_TEST && test->left == test->right);
+    return with_constant && (test->size == 8 || (compares && test->immediate)) ? BC_CONSTANT_ODDS : 1;
 }
 
 /* Whether the edge is taken for a size_t that is below a small constant. */
@@ -198,7 +197,7 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         bc_edge_test(pass->cfg, edge, &condition) ? bc_test_in(pass->cfg, block) : NULL;
     bool equates = test && (condition & ~1U) == BC_IF_EQUAL;
     bool in_loop = block->loop != BC_NONE;
-    if (!in_loop && equates && tests_alignment(test) && !own.loops == !rival.loops)
+    if (!in_loop && equates && tests_alignment(test) && (condition == BC_IF_EQUAL ? own : rival).acts)
         return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;

@@ -48,6 +48,19 @@ static void note_bound(const survey *look, bc_size *size)
         look->unknowns->loops[look->loop].size = size;
 }
 
+/* Where an earlier loop left off may be too involved to follow. What it left is still little. */
+static void note_remainder(const survey *look, const bc_formula *symbol)
+{
+    const bc_evolution *evolution = look->unknowns->evolution;
+    const bc_value *value = bc_value_of_symbol(evolution, symbol);
+    if (!value || value->kind != BC_VALUE_PHI || look->loop == BC_NONE ||
+        evolution->cfg->loops[look->loop].depth > 1)
+        return;
+    uint32_t phi = bc_phi_behind(evolution, (uint32_t)symbol->number, false);
+    look->unknowns->loops[look->loop].finishes |=
+        phi && evolution->variables[phi] && evolution->variables[phi]->exact;
+}
+
 /* Narrows the range by `formula < 0`, or its opposite, if that is linear in the symbol alone. */
 static void narrow(interval *range, const bc_formula *symbol, const bc_formula *formula, bool holds)
 {
@@ -107,6 +120,7 @@ static interval guarded_range(const survey *look, const bc_formula *symbol)
 static void note_size(const survey *look, const bc_formula *symbol, double most)
 {
     bc_size *size = size_for(look, symbol);
+    note_remainder(look, symbol);
     if (most == BC_LARGEST_EXPONENT)
         size->ceiling = fmin(size->ceiling, most);
     if (most > BC_LARGEST_STRIDE) {
@@ -137,6 +151,7 @@ static bool define_by_distance(bc_size *size, bc_size *base, double direction)
 static void note_range(const survey *look, const bc_formula *end_symbol,
                        const bc_formula *start_symbol)
 {
+    note_remainder(look, start_symbol);
     bc_size *end = size_for(look, end_symbol);
     bc_size *start = size_for(look, start_symbol);
     bool known = (end->base && end->base->key == start_symbol->key) ||

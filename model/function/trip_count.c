@@ -220,13 +220,13 @@ static void search_for_loop(search *state, uint32_t number)
     }
 }
 
-uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t phi, bool back)
+uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t value, bool back)
 {
     search state = {.evolution = evolution, .loop = BC_NONE};
     if (back)
-        search_inputs(&state, &evolution->ssa->values[phi], true);
+        search_inputs(&state, &evolution->ssa->values[value], true);
     else
-        search_for_loop(&state, evolution->ssa->values[phi].right);
+        search_for_loop(&state, value);
     return state.phi;
 }
 

@@ -264,7 +264,7 @@ const bc_formula *bc_name_limit(bc_unknowns *unknowns, uint32_t loop, uint32_t l
     const bc_formula *named = bc_name_unknowns(unknowns, raw);
     /* A limit that rests on where the scan has got to is only the end of the input. */
     bool is_end = named->varies && !named->loops && is_in_tokenizer(unknowns, loop);
-    if (trips->limit_count && (is_end || trips->matches))
+    if (trips->limit_count && (is_end || trips->matches || unknowns->loops[loop].finishes))
         return bc_formula_min(pool, named, bc_formula_constant(pool, BC_TOKEN_LENGTH - 1));
     return named;
 }

@@ -29,7 +29,7 @@ typedef struct bc_loop_shape {
     double stride;
     const bc_formula *mean_step;
     bool follows_links;
-    bool finishes;   /* it does what a wider loop, or one that counts, leaves of a string */
+    bool finishes;   /* it does what an earlier loop has left, and how much is not known */
     uint32_t turns;  /* the loops that share its string, one after another */
     uint32_t number; /* among the loops that do not count */
 } bc_loop_shape;
