@@ -122,6 +122,27 @@ static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint
     return formula;
 }
 
+/* The symbol that is called, or NULL. Without a PLT, its address may be kept in a register. */
+static const bc_reference *callee_of(const bc_analysis *analysis, const bc_use *use)
+{
+    const bc_cfg *cfg = &analysis->cfg;
+    const bc_ssa *ssa = &analysis->ssa;
+    const bc_instruction *call = &cfg->instructions[use->instruction];
+    if (cfg->references[use->instruction] || call->flow != BC_FLOW_INDIRECT_CALL ||
+        call->left >= BC_REGISTERS)
+        return call->index == BC_SLOT_NONE ? cfg->references[use->instruction] : NULL;
+    const bc_cfg_block *block = &cfg->blocks[use->block];
+    for (uint32_t i = use->instruction; i < block->first + block->count; i++)
+        if (cfg->instructions[i].written >> call->left & 1)
+            return NULL;
+    const bc_value *value = &ssa->values[bc_value_after(ssa, use->block, call->left)];
+    if (value->kind == BC_VALUE_INITIAL && value->left >= BC_FIRST_CELL)
+        value = &ssa->values[ssa->cells[value->left - BC_FIRST_CELL].address];
+    else if (value->kind == BC_VALUE_LOAD)
+        value = &ssa->values[value->left];
+    return value->kind == BC_VALUE_SYMBOL ? cfg->references[value->third] : NULL;
+}
+
 static bool describe_call(bc_analysis *analysis, const bc_use *use, passed_value last[BC_ARGUMENTS],
                           bc_call *call)
 {
@@ -133,12 +154,11 @@ static bool describe_call(bc_analysis *analysis, const bc_use *use, passed_value
         tail ? tail_call_share(analysis, block, instruction->flow == BC_FLOW_BRANCH) : &bc_one;
     if (!share)
         return false;
-    const bc_reference *reference = cfg->references[use->instruction];
-    bool direct = reference && instruction->index == BC_SLOT_NONE;
+    const bc_reference *reference = callee_of(analysis, use);
     *call = (bc_call){.block = use->block,
                       .offset = cfg->offsets[use->instruction],
-                      .name = direct ? reference->symbol : "",
-                      .addend = direct ? reference->addend : 0,
+                      .name = reference ? reference->symbol : "",
+                      .addend = reference ? reference->addend : 0,
                       .tail = tail,
                       .runs = bc_per_call(&analysis->frequencies, use->block, share)};
     call->frequency = bc_formula_value(&analysis->context.binding, call->runs);

@@ -91,6 +91,16 @@ static const bc_formula *with_bits(bc_pool *pool, const bc_formula *formula, int
     return bc_formula_offset(pool, formula, (double)bits);
 }
 
+/* A compiler subtracts from a constant by flipping bits, where it knows that nothing is borrowed. */
+static const bc_formula *flipped(bc_pool *pool, const bc_formula *formula, int64_t bits)
+{
+    if (bits == 1 && formula->low >= 0 && formula->high <= 1)
+        return bc_formula_not(pool, formula);
+    bool fits = bits < 0 ? formula->loops && bits >= -LARGEST_GAPPED_MASK && (bits & -bits) == -bits
+                         : (bits & (bits + 1)) == 0 && formula->low >= 0 && formula->high <= (double)bits;
+    return fits ? bc_formula_add(pool, bc_formula_constant(pool, (double)bits), -1, formula) : NULL;
+}
+
 /* An exact division multiplies by the divisor's inverse. Other huge factors make hashes. */
 static const bc_formula *times_constant(bc_pool *pool, const bc_formula *formula, int64_t factor,
                                         unsigned size)
@@ -139,8 +149,7 @@ static const bc_formula *with_constant(bc_pool *pool, const bc_value *value, con
     case BC_OP_OR:
         return constant == -1 ? bc_formula_constant(pool, -1) : with_bits(pool, left, constant);
     case BC_OP_XOR:
-        return constant == 1 && left->low >= 0 && left->high <= 1 ? bc_formula_not(pool, left)
-                                                                  : NULL;
+        return flipped(pool, left, constant);
     case BC_OP_SHIFT_LEFT:
         return bc_formula_scale(pool, left, ldexp(1, count));
     case BC_OP_SHIFT_RIGHT:
