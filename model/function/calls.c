@@ -46,7 +46,8 @@ static bool is_plain(const bc_analysis *analysis, uint32_t number)
             value->kind != BC_VALUE_OPERATION)
             return analysis->evolution.formulas[value - values];
         /* What is computed from two values is more likely to be a size. */
-        bool computes = value->kind != BC_VALUE_LOAD && value->left != BC_NONE && value->right != BC_NONE;
+        bool computes =
+            value->kind != BC_VALUE_LOAD && value->left != BC_NONE && value->right != BC_NONE;
         most_blocks = computes ? SOME_BLOCKS : most_blocks;
         if (computes && analysis->cfg.block_count > most_blocks &&
             values[value->right].kind == BC_VALUE_PHI &&
@@ -114,7 +115,8 @@ static const bc_formula *argument_of(bc_analysis *analysis, uint32_t value, uint
     /* Too large a formula may still have a narrow range. */
     if (formula->size > LARGEST_ARGUMENT)
         return formula->high - formula->low < BC_DEFAULT_TRIPS
-                   ? bc_formula_constant(analysis->context.pool, floor((formula->low + formula->high) / 2))
+                   ? bc_formula_constant(analysis->context.pool,
+                                         floor((formula->low + formula->high) / 2))
                    : NULL;
     formula =
         bc_at_middle(&analysis->frequencies, loop, bc_name_unknowns(&analysis->unknowns, formula));

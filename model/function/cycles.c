@@ -83,7 +83,8 @@ static double one_pass(const bc_context *context, const bc_cost *cost)
     enum { LONG_BLOCK = 60 }; /* micro-ops */
     double waiting = cost->latency * cost->micro_ops / (cost->micro_ops + overlap_of(context));
     if (cost->micro_ops > LONG_BLOCK)
-        waiting = cbrt(pow(waiting, 3) + pow(busy_cycles(cost), 3));
+        waiting = cbrt(pow(fmax(waiting, cost->bounds[BC_BOUND_RECURRENCE]), 3) +
+                       pow(busy_cycles(cost), 3));
     return fmax(cost->cycles, waiting);
 }
 

@@ -91,13 +91,15 @@ static const bc_formula *with_bits(bc_pool *pool, const bc_formula *formula, int
     return bc_formula_offset(pool, formula, (double)bits);
 }
 
-/* A compiler subtracts from a constant by flipping bits, where it knows that nothing is borrowed. */
+/* A compiler subtracts from a constant by flipping bits, where it knows that nothing is borrowed.
+ */
 static const bc_formula *flipped(bc_pool *pool, const bc_formula *formula, int64_t bits)
 {
     if (bits == 1 && formula->low >= 0 && formula->high <= 1)
         return bc_formula_not(pool, formula);
-    bool fits = bits < 0 ? formula->loops && bits >= -LARGEST_GAPPED_MASK && (bits & -bits) == -bits
-                         : (bits & (bits + 1)) == 0 && formula->low >= 0 && formula->high <= (double)bits;
+    bool fits =
+        bits < 0 ? formula->loops && bits >= -LARGEST_GAPPED_MASK && (bits & -bits) == -bits
+                 : (bits & (bits + 1)) == 0 && formula->low >= 0 && formula->high <= (double)bits;
     return fits ? bc_formula_add(pool, bc_formula_constant(pool, (double)bits), -1, formula) : NULL;
 }
 

@@ -360,7 +360,7 @@ static bool is_exact(const bc_frequencies *frequencies, uint32_t index)
     const bc_trip_count *trips =
         bc_is_header(evolution->cfg, index) ? &evolution->trip_counts[block->loop] : NULL;
     if (trips && (!trips->limit_count || !trips->exact || trips->exits_early ||
- frequencies->unknowns->loops[block->loop].finishes))
+                  frequencies->unknowns->loops[block->loop].finishes))
         return false;
     BC_EACH_EDGE(edge, block) {
         const bc_edge_frequency *way = frequency_of(frequencies, edge);

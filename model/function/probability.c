@@ -161,7 +161,8 @@ static double odds_of_equality(const bc_instruction *test)
         return BC_EQUAL_ODDS;
     /* A narrow value that is tested for zero is often a flag. */
     bool with_constant = compares || (test->operation == BC_OP_TEST && test->left == test->right);
-    return with_constant && (test->size == 8 || (compares && test->immediate)) ? BC_CONSTANT_ODDS : 1;
+    return with_constant && (test->size == 8 || (compares && test->immediate)) ? BC_CONSTANT_ODDS
+                                                                               : 1;
 }
 
 /* Whether the edge is taken for a size_t that is below a small constant. */
@@ -197,7 +198,8 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         bc_edge_test(pass->cfg, edge, &condition) ? bc_test_in(pass->cfg, block) : NULL;
     bool equates = test && (condition & ~1U) == BC_IF_EQUAL;
     bool in_loop = block->loop != BC_NONE;
-    if (!in_loop && equates && tests_alignment(test) && (condition == BC_IF_EQUAL ? own : rival).acts)
+    if (!in_loop && equates && tests_alignment(test) &&
+        (condition == BC_IF_EQUAL ? own : rival).acts)
         return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;

@@ -32,7 +32,8 @@ void bc_share_lengths(bc_unknowns *unknowns)
     for (uint32_t i = 0; i < count; i++) {
         if (!takes_turn(unknowns, i))
             continue;
-        uint32_t phi = bc_phi_behind(evolution, evolution->ssa->values[shapes[i].cursor].right, false);
+        uint32_t phi =
+            bc_phi_behind(evolution, evolution->ssa->values[shapes[i].cursor].right, false);
         const bc_induction_variable *variable = evolution->variables[phi];
         uint32_t last = variable && variable->at
                             ? evolution->cfg->blocks[evolution->ssa->values[phi].block].loop

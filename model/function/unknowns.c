@@ -85,8 +85,8 @@ static const bc_formula *trips_unknown(bc_unknowns *unknowns, uint32_t index)
     bc_pool *pool = evolution->context->pool;
     bc_unknown unknown = {.origin = BC_ORIGIN_TRIPS, .index = shape->number};
     if (loops[index].depth > 1 || shape->finishes || !(shape->stride || shape->follows_links)) {
-        unknown.nesting =
-            (uint8_t)(bc_scans_around(unknowns, loops[index].parent) + (shape->finishes || evolution->trip_counts[index].matches));
+        unknown.nesting = (uint8_t)(bc_scans_around(unknowns, loops[index].parent) +
+                                    (shape->finishes || evolution->trip_counts[index].matches));
         return bc_formula_unknown(pool, &unknown);
     }
     unknown.origin = BC_ORIGIN_LIST_LENGTH;
