@@ -171,17 +171,35 @@ static inline uint8_t bc_domain_of(const bc_instruction *instruction)
     return instruction->flags >> BC_FLOAT_DOMAIN & 3;
 }
 
+/* The operand whose width a result keeps. */
+static inline uint8_t bc_source_slot(const bc_instruction *instruction)
+{
+    return instruction->reads[instruction->reads[0] == BC_SLOT_NONE];
+}
+
+/* What an instruction makes of operands that are zero. */
+static inline bc_producer bc_made_by(const bc_instruction *instruction)
+{
+    return (bc_producer){
+        .domain = instruction->writes[0] >= BC_SLOT_VECTOR ? bc_domain_of(instruction) : 0,
+        .width = instruction->width,
+        .loaded = bc_copies(instruction) && bc_has(instruction, BC_LOAD)};
+}
+
+/* And of `source`, given its flags. */
+static inline bc_producer bc_made_from(bc_producer made, uint32_t flags, bc_producer source)
+{
+    made.width = made.width > source.width ? made.width : source.width;
+    return flags & BC_FLAG(BC_MOVE) ? source : made;
+}
+
 /* Updates `producers`, which has an entry for each register slot. */
 static inline void bc_note_producer(const bc_instruction *instruction, bc_producer *producers)
 {
-    const uint8_t *reads = instruction->reads;
-    bc_producer source = producers[reads[reads[0] == BC_SLOT_NONE]];
-    bc_producer made = {
-        .domain = instruction->writes[0] >= BC_SLOT_VECTOR ? bc_domain_of(instruction) : 0,
-        .width = instruction->width > source.width ? instruction->width : source.width,
-        .loaded = bc_copies(instruction) && bc_has(instruction, BC_LOAD)};
+    bc_producer source = producers[bc_source_slot(instruction)];
     producers[instruction->writes[1]] = (bc_producer){0};
-    producers[instruction->writes[0]] = bc_has(instruction, BC_MOVE) ? source : made;
+    producers[instruction->writes[0]] =
+        bc_made_from(bc_made_by(instruction), instruction->flags, source);
 }
 
 /* A value takes a cycle longer to reach the other kind of vector unit. */

@@ -1,6 +1,8 @@
 /* The rarer work on the ports' calendar. */
 #include "ports.h"
 
+#include <string.h>
+
 void bc_ports_init(bc_ports *ports, const bc_parameters *core)
 {
     enum { LARGEST = 1024 };
@@ -28,8 +30,9 @@ void bc_sweep_ports(bc_ports *ports, int64_t now)
 {
     drain(ports, now);
     int64_t end = bc_sooner(now, ports->swept + BC_CALENDAR);
-    for (int64_t cycle = ports->swept; cycle < end; cycle++)
-        *bc_bookings_in(ports, cycle) = (bc_bookings){0};
+    int64_t wrap = bc_sooner(end, (ports->swept | (BC_CALENDAR - 1)) + 1);
+    memset(bc_bookings_in(ports, ports->swept), 0, (size_t)(wrap - ports->swept) * sizeof(bc_bookings));
+    memset(ports->calendar, 0, (size_t)(end - wrap) * sizeof(bc_bookings));
     ports->swept = now;
     ports->horizon = now + BC_HORIZON;
 }

@@ -105,7 +105,8 @@ static void add_registers(const bc_pipeline *pipeline, const bc_instruction *ins
         step->base = step->index = BC_SLOT_NONE;
     }
     step->chase_base = chases ? step->base : BC_SLOT_NONE;
-    step->plain_load = bc_copies(instruction) && bc_has(instruction, BC_LOAD);
+    step->source = bc_source_slot(instruction);
+    step->made = bc_made_by(instruction);
     if (pipeline->core->stack_sync > 0) {
         bool moves = bc_has(instruction, BC_STACK) || bc_has(instruction, BC_CALL) ||
                      instruction->flow == BC_FLOW_RETURN;
@@ -199,7 +200,7 @@ static void fuse(const bc_pipeline *pipeline, const bc_instruction *pair, bc_pre
     set_micro_ops(pipeline, micro_ops, constants_of(&pair[0]) + constants_of(&pair[1]), &steps[0]);
     steps[0].execution = steps[1].execution;
     if (pipeline->core->intel_rules == 0)
-        steps[0].line_offset = steps[1].line_offset;
+        steps[0].line_byte += pair[1].length;
     steps[0].does |= BC_STEP_FUSED | BC_STEP_EXECUTES;
     steps[1].kind = BC_KIND_JOINED;
 }
@@ -299,8 +300,9 @@ static uint8_t kind_of(const bc_prepared *step)
     bool plain = one_latency && step->reads[3] == BC_SLOT_NONE && step->reads[4] == BC_SLOT_NONE &&
                  step->writes[1] == BC_SLOT_SINK && step->accesses == addresses &&
                  (addresses || (step->base == BC_SLOT_NONE && step->index == BC_SLOT_NONE));
-    bool known = does == BC_KIND_RENAMED || does == BC_KIND_ALU || does == BC_KIND_LOAD ||
-                 does == BC_KIND_LOAD_ALU || (does == BC_KIND_STORE && !step->load_latency);
+    unsigned scalar = does & ~BC_STEP_VECTOR;
+    bool known = does == BC_KIND_RENAMED || scalar == BC_KIND_ALU || scalar == BC_KIND_LOAD ||
+                 scalar == BC_KIND_LOAD_ALU || (scalar == BC_KIND_STORE && !step->load_latency);
     return plain && known ? (uint8_t)does : BC_KIND_OTHER;
 }
 
@@ -366,8 +368,8 @@ bc_status bc_sequence_new(const bc_pipeline *pipeline, uint64_t address,
     for (size_t i = 0; i < count; i++) {
         bc_prepared *step = &sequence->steps[i];
         prepare(pipeline, &instructions[i], accesses[i], step);
-        step->offset = step->line_offset = sequence->size;
-        step->line_offset += pipeline->core->intel_rules != 0 ? 0 : instructions[i].length - 1;
+        step->offset = sequence->size;
+        step->line_byte = pipeline->core->intel_rules != 0 ? 0 : instructions[i].length - 1;
         step->place = bc_place_of_group(address + step->offset);
         sequence->size += instructions[i].length;
         for (unsigned access = 0; access < accesses[i]; access++)

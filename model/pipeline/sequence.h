@@ -36,6 +36,10 @@ enum {
     BC_KIND_LOAD = BC_STEP_ADDRESSES | BC_STEP_LOADS,
     BC_KIND_LOAD_ALU = BC_KIND_LOAD | BC_STEP_EXECUTES,
     BC_KIND_STORE = BC_STEP_ADDRESSES | BC_STEP_STORES | BC_STEP_EXECUTES,
+    BC_KIND_VECTOR = BC_KIND_ALU | BC_STEP_VECTOR,
+    BC_KIND_VECTOR_LOAD = BC_KIND_LOAD | BC_STEP_VECTOR,
+    BC_KIND_VECTOR_LOAD_ALU = BC_KIND_LOAD_ALU | BC_STEP_VECTOR,
+    BC_KIND_VECTOR_STORE = BC_KIND_STORE | BC_STEP_VECTOR,
     BC_KIND_JOINED = 0xfe, /* the branch of a fused pair, which goes with the step before it */
     BC_KIND_OTHER,
 };
@@ -62,7 +66,6 @@ typedef struct bc_prepared {
     uint64_t holds;           /* and until it retires, as bc_entries_in counts them */
     bc_memory_shares memory;
     uint32_t offset;      /* from the start of the sequence */
-    uint32_t line_offset; /* of the byte that says which line it is fetched with */
     int32_t dispatch_time, retire_time;
     uint32_t fetch_size;
     int32_t latency, load_latency, serial_time;
@@ -73,9 +76,11 @@ typedef struct bc_prepared {
     uint16_t place; /* of a group that it starts, as bc_place_of_group gives it */
     uint8_t micro_ops, scheduler;
     uint8_t reads[BC_READS], base, index, writes[4];
+    uint8_t line_byte; /* from its start to the byte that says which line it is fetched with */
     uint8_t accesses, size;
     uint8_t chase_base; /* `base` if the load starts early when that was just loaded */
-    bool plain_load;
+    uint8_t source; /* as bc_source_slot gives it */
+    bc_producer made;
     bool books_execution; /* it has shares to book, and an entry in `scheduler` */
     /* Where units are chosen at dispatch, these take the place of shares: */
     bool takes_alu, takes_address_unit;

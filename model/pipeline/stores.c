@@ -17,6 +17,9 @@ void bc_stores_init(bc_stores *stores, const bc_parameters *core)
     stores->address_time = bc_latency(core->store_address_latency);
     stores->wary_time = bc_latency(core->store_address_latency + core->forward_latency);
     stores->partial_time = bc_ticks(core->partial_store);
+    for (unsigned vector = 0; vector < 2; vector++)
+        stores->failure_time[vector] = bc_ticks(
+            bc_failed_forward_latency(core, &(bc_instruction){.flags = vector << BC_VECTOR}));
     stores->replay_time = bc_ticks(core->partial_store_replay);
     if (core->renames_memory != 0)
         stores->reach = bc_size_within(core->renaming_reach, 0, stores->capacity);
@@ -35,6 +38,7 @@ static const bc_store *find_store(bc_stores *stores, uint64_t address, unsigned 
             if (store->address < end && address < store->address + store->size) {
                 found = store;
                 nearest = stores->next - number;
+                break;
             }
             number = store->previous;
         }
@@ -101,12 +105,13 @@ static bool is_foreseen(bc_stores *stores, bc_mode mode, const bc_instruction *l
 static bc_time in_cache(const bc_stores *stores, const bc_parameters *core,
                         const bc_instruction *load, const bc_store *store)
 {
+    bc_time time = store->committed - BC_CYCLE + stores->failure_time[bc_has(load, BC_VECTOR)];
+    if (bc_commit_delay(core, (uint32_t)store->address, store->size, false) == 0)
+        return time;
     const bc_store *before = &stores->queue[(store - stores->queue - 1) & (BC_KEPT_STORES - 1)];
     bool joins = (before->address + before->size - 1) / BC_WORD == store->address / BC_WORD &&
                  before->committed + BC_CYCLE >= store->committed;
-    return store->committed - BC_CYCLE +
-           bc_ticks(bc_failed_forward_latency(core, load) +
-                    bc_commit_delay(core, (uint32_t)store->address, store->size, joins));
+    return time + bc_ticks(bc_commit_delay(core, (uint32_t)store->address, store->size, joins));
 }
 
 bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_mode mode,

@@ -45,6 +45,7 @@ typedef struct bc_stores {
     uint32_t capacity;
     unsigned unit_bits; /* a run of stores to one such unit commits together */
     int32_t commit_time, partial_time, replay_time, load_time;
+    int32_t failure_time[2]; /* of forwarding, to a scalar and to a vector */
     int32_t address_time,
         wary_time; /* from a store's address to its data, and to a cautious load's */
 

@@ -71,6 +71,14 @@ BC_HOT void run_by_kind(bc_pipeline *pipeline, bc_flight *it, const cursor *at)
         run_step(pipeline, it, at, BC_KIND_STORE, true);
     else if (kind == BC_KIND_LOAD_ALU)
         run_step(pipeline, it, at, BC_KIND_LOAD_ALU, true);
+    else if (kind == BC_KIND_VECTOR)
+        run_step(pipeline, it, at, BC_KIND_VECTOR, true);
+    else if (kind == BC_KIND_VECTOR_LOAD)
+        run_step(pipeline, it, at, BC_KIND_VECTOR_LOAD, true);
+    else if (kind == BC_KIND_VECTOR_LOAD_ALU)
+        run_step(pipeline, it, at, BC_KIND_VECTOR_LOAD_ALU, true);
+    else if (kind == BC_KIND_VECTOR_STORE)
+        run_step(pipeline, it, at, BC_KIND_VECTOR_STORE, true);
     else
         run_step(pipeline, it, at, it->step->does, false);
 }
@@ -113,7 +121,7 @@ BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_ch
         uint64_t code = at.origin + at.step->offset;
         bc_timing *timing = timings ? timings + (at.charge - charges) : NULL;
         if (at.step->kind != BC_KIND_JOINED) {
-            fetch(pipeline, at.step, at.instruction, at.origin, events);
+            fetch(pipeline, at.step, at.instruction, code, events);
             finish = time_step(pipeline, &at, timing);
         } else {
             if (BC_RARELY(pipeline->front.decoding))

@@ -5,30 +5,45 @@
 #include "access.h"
 #include "dispatch.h"
 
-/* When the register operands allow issue, with the delays between vector units. */
-BC_HOT bc_time vector_operands(bc_pipeline *pipeline, const bc_prepared *step,
-                               const bc_instruction *instruction)
+/* When a register can be used by a unit of the domain that has these delays from the others. */
+BC_HOT bc_time crosses_to(const bc_pipeline *pipeline, const int32_t *bypass, uint8_t slot)
 {
-    const int32_t *bypass = pipeline->bypass_time[bc_domain_of(instruction)];
-    bc_time ready[BC_READS];
-    for (size_t i = 0; i < BC_READS; i++)
-        ready[i] =
-            pipeline->ready[step->reads[i]] + bypass[pipeline->producers[step->reads[i]].domain];
-    if (bc_skips_merge(pipeline->core, instruction, pipeline->producers[step->reads[0]]))
-        ready[0] = 0;
-    bc_note_producer(instruction, pipeline->producers);
-    bc_time sources = bc_later(bc_later(ready[1], ready[2]), bc_later(ready[3], ready[4]));
-    return bc_later(sources - step->source_slack, ready[0] - step->merge_slack);
+    return pipeline->ready[slot] + bypass[pipeline->producers[slot].domain];
+}
+
+/* When the register operands allow issue, with the delays between vector units. */
+BC_HOT bc_time vector_operands(bc_pipeline *pipeline, const bc_flight *it)
+{
+    const bc_prepared *step = it->step;
+    const uint8_t *reads = step->reads;
+    const int32_t *bypass = pipeline->bypass_time[bc_domain_of(it->instruction)];
+    bc_producer *producers = pipeline->producers;
+    bc_time merged = crosses_to(pipeline, bypass, reads[0]);
+    if (BC_RARELY(step->flags & BC_FLAG(BC_MERGES_SCALAR)) &&
+        bc_skips_merge(pipeline->core, it->instruction, producers[reads[0]]))
+        merged = 0;
+    bc_time sources =
+        bc_later(crosses_to(pipeline, bypass, reads[1]), crosses_to(pipeline, bypass, reads[2]));
+    bc_producer made = bc_made_from(step->made, step->flags, producers[step->source]);
+    if (!it->plain) {
+        sources = bc_later(sources, bc_later(crosses_to(pipeline, bypass, reads[3]),
+                                             crosses_to(pipeline, bypass, reads[4])));
+        sources -= step->source_slack;
+        merged -= step->merge_slack;
+        producers[step->writes[1]] = (bc_producer){0};
+    }
+    producers[step->writes[0]] = made;
+    return bc_later(sources, merged);
 }
 
 BC_HOT bc_time operands(bc_pipeline *pipeline, bc_flight *it)
 {
     const bc_prepared *step = it->step;
     if (it->does & BC_STEP_VECTOR)
-        return vector_operands(pipeline, step, it->instruction);
+        return vector_operands(pipeline, it);
     const bc_time *ready = pipeline->ready;
     bc_time sources = bc_later(ready[step->reads[1]], ready[step->reads[2]]);
-    pipeline->producers[step->writes[0]].loaded = step->plain_load;
+    pipeline->producers[step->writes[0]].loaded = step->made.loaded;
     if (it->plain)
         return bc_later(sources, ready[step->reads[0]]);
     sources = bc_later(sources, bc_later(ready[step->reads[3]], ready[step->reads[4]]));
@@ -58,7 +73,7 @@ BC_HOT bc_time issue(bc_pipeline *pipeline, const bc_flight *it, bc_time start)
     bc_units *units = &pipeline->units;
     if (step->books_execution)
         start = bc_book_execution(&pipeline->ports, start, step->execution.all,
-                                  it->plain ? BC_MAIN_SCHEDULER : step->scheduler);
+                                  it->does & BC_STEP_VECTOR ? step->scheduler : BC_MAIN_SCHEDULER);
     if (!step->takes_alu)
         return start;
     bc_time last = bc_later(step->latency - BC_CYCLE, 0);
@@ -88,8 +103,9 @@ BC_HOT void execute(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
         loaded = access_memory(pipeline, it, events);
         loaded = it->does & BC_STEP_LOADS || (!it->plain && step->load_latency) ? loaded : 0;
     }
-    bc_time inputs =
-        bc_later(operands(pipeline, it), loaded - (it->plain ? 0 : step->loaded_slack));
+    bc_time inputs = operands(pipeline, it);
+    if (!it->plain || it->does & BC_STEP_LOADS)
+        inputs = bc_later(inputs, loaded - (it->plain ? 0 : step->loaded_slack));
     bc_time start = bc_later(inputs, it->dispatch);
     if (it->does & BC_STEP_EXECUTES) {
         inputs = bc_later(inputs, it->dispatch + BC_CYCLE);

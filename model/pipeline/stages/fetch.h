@@ -18,13 +18,12 @@ BC_COLD void miss_code(bc_pipeline *pipeline, const bc_prepared *step, uint64_t 
 }
 
 /* Fetch goes back from the decoders to the micro-op cache only at a branch's target. */
-BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t origin,
+BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t code,
                        uint64_t *events)
 {
     bc_front_end *front = &pipeline->front;
-    uint64_t code = origin + step->offset;
-    if (origin + step->line_offset >= front->line_end && !pipeline->lifted.no_front_end) {
-        bc_enter_line(front, origin + step->line_offset, pipeline->dispatch);
+    if (code + step->line_byte >= front->line_end && !pipeline->lifted.no_front_end) {
+        bc_enter_line(front, code + step->line_byte, pipeline->dispatch);
         pipeline->group_room -= pipeline->line_share;
     }
     if (code >= front->entry_end) {
@@ -39,13 +38,13 @@ BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t 
 }
 
 BC_HOT void fetch(bc_pipeline *pipeline, const bc_prepared *step, const bc_instruction *instruction,
-                  uint64_t origin, uint64_t *events)
+                  uint64_t code, uint64_t *events)
 {
     bc_front_end *front = &pipeline->front;
-    if (origin + step->line_offset >= front->limit)
-        fetch_more(pipeline, step, origin, events);
+    if (code + step->line_byte >= front->limit)
+        fetch_more(pipeline, step, code, events);
     if (BC_RARELY(front->decoding)) {
-        bc_decode_legacy(front, pipeline->core, instruction, origin + step->offset, false);
+        bc_decode_legacy(front, pipeline->core, instruction, code, false);
     } else {
         bc_fetch_cached(front, step->fetch_size);
     }

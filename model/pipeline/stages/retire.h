@@ -9,18 +9,31 @@ BC_HOT bc_cause cause_of_starving(bc_wait wait)
     return wait == BC_WAIT_CODE_MISS ? BC_CAUSE_CODE_MISS : BC_CAUSE_FRONT_END;
 }
 
+/* Charges `front`, a time that dispatch took, after which `owed` is left of that. */
+BC_HOT void charge_front(bc_pipeline *pipeline, bc_time front, bc_time owed, bc_charge *charge)
+{
+    bc_blame *blame = &pipeline->blame;
+    if ((blame->starved | blame->crowded) >= BC_CYCLE) {
+        bc_time starved = bc_sooner(front, bc_round_down(blame->starved));
+        bc_time crowded = bc_sooner(front - starved, bc_round_down(blame->crowded));
+        bc_time most = bc_later(owed, 0) + BC_CYCLE - 1;
+        blame->starved = bc_sooner(blame->starved - starved, most);
+        blame->crowded = bc_sooner(blame->crowded - crowded, most);
+        charge->cycles[cause_of_starving(pipeline->front.wait)] += (uint64_t)bc_cycle_of(starved);
+        charge->cycles[BC_CAUSE_PORTS] += (uint64_t)bc_cycle_of(crowded);
+        front -= starved + crowded;
+    }
+    charge->cycles[BC_CAUSE_DISPATCH] += (uint64_t)bc_cycle_of(front);
+}
+
 /* Charges the cycles since the last retirement. */
 BC_HOT void charge_gap(bc_pipeline *pipeline, bc_flight *it, bc_time gap, bc_charge *charge)
 {
     bc_blame *blame = &pipeline->blame;
     bc_time owed = pipeline->dispatch - blame->paid;
     bc_time front = bc_sooner(gap, bc_later(bc_round_up(owed), 0));
-    bc_time starved = bc_sooner(front, bc_round_down(blame->starved));
-    bc_time crowded = bc_sooner(front - starved, bc_round_down(blame->crowded));
     blame->paid += front;
-    bc_time most = bc_later(owed - front, 0) + BC_CYCLE;
-    blame->starved = bc_sooner(blame->starved - starved, most);
-    blame->crowded = bc_sooner(blame->crowded - crowded, most);
+    charge_front(pipeline, front, owed - front, charge);
     bc_time own = bc_cycle_of(gap - front);
     bc_time ports = bc_sooner(own, it->result & BC_DEBT);
     it->result -= ports;
@@ -29,9 +42,7 @@ BC_HOT void charge_gap(bc_pipeline *pipeline, bc_flight *it, bc_time gap, bc_cha
         blame->stalled -= gap;
         cause = cause == BC_CAUSE_CHAIN ? blame->stalled_by : cause;
     }
-    charge->cycles[BC_CAUSE_DISPATCH] += (uint64_t)bc_cycle_of(front - starved - crowded);
-    charge->cycles[cause_of_starving(pipeline->front.wait)] += (uint64_t)bc_cycle_of(starved);
-    charge->cycles[BC_CAUSE_PORTS] += (uint64_t)(ports + bc_cycle_of(crowded));
+    charge->cycles[BC_CAUSE_PORTS] += (uint64_t)ports;
     charge->cycles[cause] += (uint64_t)(own - ports);
 }
 
