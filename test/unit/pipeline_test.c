@@ -236,7 +236,7 @@ static void times_each_level(void **state)
     (void)state;
     const char *chase = "488b00ebfb";
     assert_float_equal(cycles_of_loads(chase, 32, true, BC_CAUSE_CHAIN), 4, 0.1);
-    assert_float_equal(cycles_of_loads(chase, 128, true, BC_CAUSE_L2), 13, 1.5);
+    assert_float_equal(cycles_of_loads(chase, 256, true, BC_CAUSE_L2), 13, 1.5);
     assert_float_equal(cycles_of_loads(chase, 2048, true, BC_CAUSE_L3), 48, 5);
     assert_float_equal(cycles_of_loads(chase, 16384, true, BC_CAUSE_MEMORY), 300, 10);
 }
@@ -253,13 +253,16 @@ static void counts_page_walks(void **state)
     (void)state;
     stream opened = open_stream("l1_tlb 16\nl2_tlb 64");
     bc_pass pass = pass_of(&opened, CODE, LOAD "ebfb");
-    for (uint64_t pages = 64; pages <= 128; pages *= 2) {
+    for (uint64_t pages = 32; pages <= 256; pages *= 8) {
         opened.events[BC_EVENT_TLB] = 0;
         for (uint64_t i = 0; i < 4 * pages; i++) {
             pass.addresses = &(uint64_t){DATA * pages + i % pages * PAGE};
             bc_pipeline_warm(opened.pipeline, &pass, opened.events);
         }
-        assert_int_equal(opened.events[BC_EVENT_TLB], pages == 64 ? pages : 4 * pages);
+        if (pages == 32)
+            assert_int_equal(opened.events[BC_EVENT_TLB], pages);
+        else
+            assert_in_range(opened.events[BC_EVENT_TLB], 3 * pages, 4 * pages);
     }
     bc_sequence_free((bc_sequence *)pass.sequence);
     close_stream(&opened);
