@@ -31,7 +31,8 @@ void bc_sweep_ports(bc_ports *ports, int64_t now)
     drain(ports, now);
     int64_t end = bc_sooner(now, ports->swept + BC_CALENDAR);
     int64_t wrap = bc_sooner(end, (ports->swept | (BC_CALENDAR - 1)) + 1);
-    memset(bc_bookings_in(ports, ports->swept), 0, (size_t)(wrap - ports->swept) * sizeof(bc_bookings));
+    memset(bc_bookings_in(ports, ports->swept), 0,
+           (size_t)(wrap - ports->swept) * sizeof(bc_bookings));
     memset(ports->calendar, 0, (size_t)(end - wrap) * sizeof(bc_bookings));
     ports->swept = now;
     ports->horizon = now + BC_HORIZON;

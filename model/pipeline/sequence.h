@@ -65,7 +65,7 @@ typedef struct bc_prepared {
     uint64_t entries;         /* that it takes in the schedulers */
     uint64_t holds;           /* and until it retires, as bc_entries_in counts them */
     bc_memory_shares memory;
-    uint32_t offset;      /* from the start of the sequence */
+    uint32_t offset; /* from the start of the sequence */
     int32_t dispatch_time, retire_time;
     uint32_t fetch_size;
     int32_t latency, load_latency, serial_time;
@@ -79,7 +79,7 @@ typedef struct bc_prepared {
     uint8_t line_byte; /* from its start to the byte that says which line it is fetched with */
     uint8_t accesses, size;
     uint8_t chase_base; /* `base` if the load starts early when that was just loaded */
-    uint8_t source; /* as bc_source_slot gives it */
+    uint8_t source;     /* as bc_source_slot gives it */
     bc_producer made;
     bool books_execution; /* it has shares to book, and an entry in `scheduler` */
     /* Where units are chosen at dispatch, these take the place of shares: */
