@@ -1,6 +1,5 @@
 /* Lists a function's calls with their arguments, and its callees. */
 #include "analysis.h"
-#include "formula/sort.h"
 #include "record.h"
 
 #include <math.h>
@@ -192,23 +191,22 @@ static void list_callees(bc_context *context, bc_function_cost *cost)
     }
 }
 
-static int by_instruction(const void *left, const void *right)
-{
-    return ((const bc_use *)left)->instruction < ((const bc_use *)right)->instruction ? -1 : 1;
-}
-
 void bc_list_calls(bc_analysis *analysis, bc_function_cost *cost)
 {
     const bc_uses *calls = &analysis->ssa.calls;
     if (calls->count == 0)
         return;
     analysis->varying[0] = analysis->varying[1] = NULL;
-    bc_use *uses = bc_take(&analysis->context, calls->count, sizeof *uses);
-    bc_sort(memcpy(uses, calls->items, calls->count * sizeof *uses), calls->count, sizeof *uses,
-            by_instruction);
+    /* The uses are in the order of the blocks' positions, and are wanted in that of the code. */
+    const bc_use **firsts;
+    BC_NEW(&analysis->context, firsts, analysis->cfg.block_count);
+    const bc_use *end = calls->items + calls->count;
+    for (uint32_t i = calls->count; i-- > 0;)
+        firsts[calls->items[i].block] = &calls->items[i];
     cost->calls = bc_take(&analysis->context, calls->count, sizeof *cost->calls);
     passed_value last[BC_ARGUMENTS] = {{0}};
-    for (uint32_t i = 0; i < calls->count; i++)
-        cost->call_count += describe_call(analysis, &uses[i], last, &cost->calls[cost->call_count]);
+    for (uint32_t i = 0; i < analysis->cfg.block_count; i++)
+        for (const bc_use *use = firsts[i]; use && use < end && use->block == i; use++)
+            cost->call_count += describe_call(analysis, use, last, &cost->calls[cost->call_count]);
     list_callees(&analysis->context, cost);
 }

@@ -229,13 +229,17 @@ const bc_formula *bc_reach_after(bc_evolution *evolution, uint32_t block, uint32
     return gate;
 }
 
-/* The chance of taking the edge after `dominator`; NULL if that is too far back. */
+/* The chance of taking the edge after `dominator`; NULL if that is too far back. An edge is always
+ * asked about with the same block: its target if it goes back, and otherwise that one's dominator.
+ */
 static const bc_formula *gate_of(bc_evolution *evolution, const bc_cfg_edge *edge,
                                  uint32_t dominator)
 {
-    const bc_formula *reach = bc_reach_after(evolution, edge->source, dominator);
-    return reach ? bc_formula_multiply(evolution->context->pool, chance_of(evolution, edge), reach)
-                 : NULL;
+    const bc_formula **gate = &evolution->gates[edge - evolution->cfg->edges];
+    const bc_formula *reach = *gate ? NULL : bc_reach_after(evolution, edge->source, dominator);
+    if (reach)
+        *gate = bc_formula_multiply(evolution->context->pool, chance_of(evolution, edge), reach);
+    return *gate;
 }
 
 static const bc_formula *reach_of(bc_evolution *evolution, uint32_t index)

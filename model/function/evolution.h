@@ -40,6 +40,7 @@ typedef struct bc_evolution {
     const bc_formula **formulas;       /* of values */
     bc_induction_variable **variables; /* of header phis */
     const bc_formula **reached;        /* for each block, the chance of it after its dominator */
+    const bc_formula **gates;          /* for each edge, the same */
     unsigned nesting;                  /* of calls that make formulas */
 } bc_evolution;
 

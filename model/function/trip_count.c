@@ -505,6 +505,7 @@ void bc_analyse_evolution(bc_context *context, const bc_cfg *cfg, const bc_estim
     *evolution = (bc_evolution){.context = context, .cfg = cfg, .estimates = estimates, .ssa = ssa};
     BC_NEW(context, evolution->formulas, ssa->value_count);
     BC_NEW(context, evolution->reached, cfg->block_count);
+    BC_NEW(context, evolution->gates, cfg->edge_count);
     if (cfg->loop_count == 0)
         return;
     BC_NEW(context, evolution->variables, ssa->value_count);
