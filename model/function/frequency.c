@@ -176,6 +176,12 @@ static void set_chance(bc_frequencies *frequencies, const bc_cfg_edge *edge, siz
         own->chance = bc_formula_constant(evolution->context->pool, estimate->probability);
         return;
     }
+    const bc_formula *periodic = ways == 2 ? bc_periodic_chance(evolution, edge) : NULL;
+    if (periodic) {
+        own->chance = bc_name_unknowns(frequencies->unknowns, periodic);
+        own->basis = BC_BASIS_DECIDED;
+        return;
+    }
     double odds = bc_edge_odds(evolution, edge);
     uint32_t flags = bc_deciding_flags(evolution, edge->from);
     bool has_sizes = cfg->loop_count || evolution->ssa->repeats.count;

@@ -217,6 +217,10 @@ static bc_induction_variable solve(const recurrence *of)
     const bc_formula *step = bc_formula_add(pool, of->next, -1, of->phi);
     const bc_formula *at = of->next->key == of->start->key ? NULL : stepping(of, step);
     at = at ? at : unchanging(of);
+    /* A flag for the first iteration, or the counter of a loop that runs twice. */
+    if (!at && bc_is_number(of->start) && bc_is_number(of->next))
+        at = bc_formula_add(pool, of->start, of->next->number - of->start->number,
+                            bc_formula_min(pool, of->counter, &bc_one));
     if (at || (bc_is_symbol(of->next) && !is_phi(of, of->next)))
         return (bc_induction_variable){.at = at, .exact = at != NULL};
     step_survey found = {.of = of};
@@ -267,6 +271,7 @@ const bc_induction_variable *bc_induction_variable_of(bc_evolution *evolution, u
                      .counter = bc_formula_counter(pool, loop->depth)};
     if (of.next && !(of.start->loops >> loop->depth))
         *variable = solve(&of);
+    variable->next = of.next;
     evolution->nesting--;
     return variable;
 }

@@ -157,6 +157,8 @@ static bool tests_alignment(const bc_instruction *test)
 static double odds_of_equality(const bc_instruction *test)
 {
     bool compares = test->operation == BC_OP_COMPARE;
+    if (tests_alignment(test))
+        return 1.0 / test->immediate;
     if (compares && test->right != BC_OPERAND_IMMEDIATE)
         return BC_EQUAL_ODDS;
     /* A narrow value that is tested for zero is often a flag. */

@@ -37,8 +37,7 @@ static const bc_formula *ceiling(bc_pool *pool, const bc_formula *formula)
     return bc_formula_scale(pool, formula, -1);
 }
 
-/* The first k for which `start + step * k` is zero, or else negative. */
-static const bc_formula *solve_affine(bc_pool *pool, const bc_formula *start,
+const bc_formula *bc_solve_affine(bc_pool *pool, const bc_formula *start,
                                       const bc_formula *step, bool meets)
 {
     if (bc_equals(step, 0) || (!meets && sign_of(step) > 0))
@@ -127,6 +126,15 @@ static bool has_short_last_step(bc_evolution *evolution, const bc_formula *formu
     return false;
 }
 
+const bc_formula *bc_distance_of(bc_pool *pool, const bc_formula *test)
+{
+    const bc_formula *distance = bc_operand(test, 0);
+    if (test->kind == BC_IS_BELOW)
+        distance = bc_formula_add(pool, distance, -1, bc_operand(test, 1));
+    return test->negated ? bc_formula_add(pool, bc_formula_constant(pool, -1), -1, distance)
+                         : distance;
+}
+
 static bool solve_exit(bc_evolution *evolution, uint32_t loop, counted_exit *exit)
 {
     bc_pool *pool = evolution->context->pool;
@@ -138,12 +146,7 @@ static bool solve_exit(bc_evolution *evolution, uint32_t loop, counted_exit *exi
         exit->invariant = test;
     if (exit->invariant || !bc_is_condition(test) || (test->kind == BC_IS_ZERO && test->negated))
         return false;
-    const bc_formula *raw = bc_operand(test, 0);
-    if (test->kind == BC_IS_BELOW)
-        raw = bc_formula_add(pool, raw, -1, bc_operand(test, 1));
-    if (test->negated)
-        raw = bc_formula_add(pool, bc_formula_constant(pool, -1), -1, raw);
-    raw = bc_leave_loops(evolution, raw, own, loop);
+    const bc_formula *raw = bc_leave_loops(evolution, bc_distance_of(pool, test), own, loop);
     exit->meets = test->kind == BC_IS_ZERO;
     const bc_formula *distance = bc_resolve(evolution, raw, bc_depth_bit(depth), false);
     const bc_formula *start = bc_formula_at(pool, distance, depth, &bc_zero);
@@ -154,7 +157,7 @@ static bool solve_exit(bc_evolution *evolution, uint32_t loop, counted_exit *exi
         own == loop && distance->key == bc_resolve(evolution, raw, bc_depth_bit(depth), true)->key;
     if (!has_short_last_step(evolution, raw) &&
         bc_split_affine(pool, distance, depth, &start, &step))
-        return (exit->limit = solve_affine(pool, start, step, exit->meets));
+        return (exit->limit = bc_solve_affine(pool, start, step, exit->meets));
     if (exit->meets && (exit->limit = solve_alignment(pool, distance, depth))) {
         evolution->trip_counts[loop].exits_early |= !bc_is_number(start);
         return true;
@@ -162,7 +165,7 @@ static bool solve_exit(bc_evolution *evolution, uint32_t loop, counted_exit *exi
     for (int varying = 0; varying < 2; varying++) {
         const bc_formula *full = bc_without_clamps(pool, distance, depth, varying);
         if (bc_split_affine(pool, full, depth, &start, &step) &&
-            (exit->limit = solve_affine(pool, start, step, exit->meets))) {
+            (exit->limit = bc_solve_affine(pool, start, step, exit->meets))) {
             exit->limit = bc_formula_max(pool, &bc_zero, ceiling(pool, exit->limit));
             return true;
         }

@@ -105,3 +105,21 @@ LEVEL(level_5, level_4())
 LEVEL(level_6, level_5())
 LEVEL(level_7, level_6())
 LEVEL(level_8, level_7())
+
+struct hash {
+    unsigned char block[64];
+    unsigned used;
+};
+
+extern void compress(struct hash *hash);
+
+void update(struct hash *restrict hash, const unsigned char *bytes, long count)
+{
+    for (long i = 0; i < count; i++) {
+        hash->block[hash->used] = bytes[i];
+        if (++hash->used >= 48) {
+            compress(hash);
+            hash->used = 0;
+        }
+    }
+}
