@@ -13,9 +13,9 @@
 enum { BC_MOST_LIMITS = 8 };
 
 typedef struct bc_induction_variable {
-    const bc_formula *at; /* its value, by its loop's counter; NULL if that is not known */
-    bool exact;           /* otherwise it takes uneven steps, and `at` follows their mean */
-    bool clamped;         /* its last step may be short, as in a loop over chunks */
+    const bc_formula *at;   /* its value, by its loop's counter; NULL if that is not known */
+    bool exact;             /* otherwise it takes uneven steps, and `at` follows their mean */
+    bool clamped;           /* its last step may be short, as in a loop over chunks */
     const bc_formula *next; /* its value in the next iteration, from the phis; may be NULL */
 } bc_induction_variable;
 
@@ -57,7 +57,8 @@ const bc_formula *bc_solve_affine(bc_pool *pool, const bc_formula *start, const 
  * 0. With `back`, the value is a header's phi, and its next value is traced. */
 uint32_t bc_phi_behind(const bc_evolution *evolution, uint32_t value, bool back);
 
-/* period.c: the share of its loop's iterations that take the edge, if that comes round regularly. */
+/* period.c: the share of its loop's iterations that take the edge, if that comes round regularly.
+ */
 const bc_formula *bc_periodic_chance(bc_evolution *evolution, const bc_cfg_edge *edge);
 
 /* expression.c */

@@ -134,7 +134,8 @@ static const bc_formula *shifted_right(bc_pool *pool, const bc_value *value,
     bool divides = formula->kind == BC_SUM && formula->count &&
                    fabs(formula->terms[0].scale) >= ldexp(1, count - LONGEST_SHIFT);
     /* What is computed in ways that are not followed may have several fields packed into it. */
-    if (count >= CHAR_BIT && formula->kind == BC_SSA_VALUE && formula->number >= BC_REGISTERS && !formula->loops)
+    if (count >= CHAR_BIT && formula->kind == BC_SSA_VALUE && formula->number >= BC_REGISTERS &&
+        !formula->loops)
         return NULL;
     if (count > LONGEST_SHIFT && !divides && !bc_is_number(formula))
         return NULL;

@@ -22,7 +22,8 @@ static const bc_formula *suppose(bc_rewriter *rewriter, const bc_formula *node)
 static uint32_t phi_under(const bc_evolution *evolution, uint32_t number, uint32_t loop)
 {
     const bc_value *values = evolution->ssa->values;
-    if (number != BC_NONE && values[number].kind == BC_VALUE_LINEAR && values[number].right == BC_NONE)
+    if (number != BC_NONE && values[number].kind == BC_VALUE_LINEAR &&
+        values[number].right == BC_NONE)
         number = values[number].left;
     bool is_phi = number != BC_NONE && values[number].kind == BC_VALUE_CARRIED &&
                   values[number].block == evolution->cfg->loops[loop].header;
@@ -38,8 +39,8 @@ static const bc_formula *chance_of_reset(bc_pool *pool, const bc_formula *test,
     const bc_formula *distance = bc_distance_of(pool, test);
     double scale = bc_coefficient(distance, phi);
     distance = bc_formula_offset(pool, bc_formula_add(pool, distance, -scale, phi), scale * first);
-    const bc_formula *last = bc_solve_affine(pool, distance, bc_formula_constant(pool, scale * step),
-                                             test->kind == BC_IS_ZERO);
+    const bc_formula *last = bc_solve_affine(
+        pool, distance, bc_formula_constant(pool, scale * step), test->kind == BC_IS_ZERO);
     if (!last || last->loops)
         return NULL;
     const bc_formula *period = bc_formula_max(pool, bc_formula_offset(pool, last, 1), &bc_one);
@@ -74,7 +75,7 @@ const bc_formula *bc_periodic_chance(bc_evolution *evolution, const bc_cfg_edge 
     bool resets = bc_is_number(values[1]);
     if (!bc_is_number(values[resets]) || !bc_is_number(steps[!resets]))
         return NULL;
-    const bc_formula *chance = chance_of_reset(pool, resets ? test : bc_formula_not(pool, test), phi,
-                                               values[resets]->number, steps[!resets]->number);
+    const bc_formula *chance = chance_of_reset(pool, resets ? test : bc_formula_not(pool, test),
+                                               phi, values[resets]->number, steps[!resets]->number);
     return chance && !resets ? bc_formula_not(pool, chance) : chance;
 }

@@ -37,8 +37,8 @@ static const bc_formula *ceiling(bc_pool *pool, const bc_formula *formula)
     return bc_formula_scale(pool, formula, -1);
 }
 
-const bc_formula *bc_solve_affine(bc_pool *pool, const bc_formula *start,
-                                      const bc_formula *step, bool meets)
+const bc_formula *bc_solve_affine(bc_pool *pool, const bc_formula *start, const bc_formula *step,
+                                  bool meets)
 {
     if (bc_equals(step, 0) || (!meets && sign_of(step) > 0))
         return NULL;
