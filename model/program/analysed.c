@@ -1,65 +1,59 @@
 /* Analyses each function once for a comparison, and hashes its blocks. */
 #include "program/outline.h"
 
+#include "function/analysis.h"
 #include "x86/effect.h"
 #include "x86/instruction.h"
 
-size_t bc_decode_analysed(const bc_comparison *both, const bc_analysed *code, uint32_t block)
-{
-    const bc_block *extent = &code->record->blocks[block];
-    size_t count = 0;
-    if (extent->size)
-        bc_decode(both->work->table, code->record->code + extent->offset, extent->size,
-                  code->decoded, extent->size, &count);
-    return count;
-}
-
-/* Layout decides the jumps and the stack slots, so they are left out. */
+/* Layout decides the jumps, the stack slots and where data lies, so they are left out. */
 static uint64_t hash_instruction(const bc_instruction *instruction)
 {
     if (instruction->flow != BC_FLOW_NEXT || instruction->operation == BC_OP_NOP)
         return 0;
-    uint32_t displacement = instruction->base == BC_SLOT_RSP ? 0 : instruction->displacement;
+    bool placed = instruction->base == BC_SLOT_RSP || instruction->symbol;
+    uint32_t displacement = placed ? 0 : instruction->displacement;
     return bc_hash_add(bc_form_hash(instruction),
                        (uint64_t)(uint32_t)instruction->immediate << 32 | displacement);
 }
 
-static void hash_blocks(bc_comparison *both, bc_analysed *code)
+static bool tests_zero(const bc_instruction *test)
 {
-    const bc_record *record = code->record;
-    uint32_t longest = 0;
-    for (uint32_t i = 0; i < record->block_count; i++)
-        if (record->blocks[i].size > longest)
-            longest = record->blocks[i].size;
-    code->decoded = bc_arena_take(&both->work->arena, longest * sizeof(bc_instruction));
-    bc_require_memory(both->work, code->decoded);
-    code->digests = BC_NEW(both->work, bc_block_digest, record->block_count);
-    for (uint32_t i = 0; i < record->block_count; i++) {
-        size_t count = bc_decode_analysed(both, code, i);
-        bc_block_digest *digest = &code->digests[i];
-        digest->shape = 1;
-        bool calls = false;
-        for (const bc_instruction *each = code->decoded; each < code->decoded + count; each++) {
-            digest->shape += hash_instruction(each);
-            digest->halves |=
-                (each->operation == BC_OP_SHIFT_RIGHT || each->operation == BC_OP_SHIFT_SIGNED) &&
-                (each->right == BC_OPERAND_ONE || each->immediate == 1);
-            if (each->operation == BC_OP_TEST || each->operation == BC_OP_COMPARE)
-                digest->tests_zero =
-                    !calls && (each->operation == BC_OP_TEST
-                                   ? each->left == each->right
-                                   : each->right == BC_OPERAND_IMMEDIATE && !each->immediate);
-            calls |= each->flow == BC_FLOW_CALL || each->flow == BC_FLOW_INDIRECT_CALL;
-            digest->vector |= bc_packed_bits(each) != 0;
-            if (bc_does_work(each)) {
-                digest->work += (uint32_t)bc_form_hash(each);
-                digest->size++;
-            }
+    return test->operation == BC_OP_TEST ? test->left == test->right
+                                         : test->right == BC_OPERAND_IMMEDIATE && !test->immediate;
+}
+
+static bc_block_digest digest_block(const bc_instruction *first, uint32_t count)
+{
+    bc_block_digest digest = {first, count, .shape = 1};
+    int tests = 0;
+    for (const bc_instruction *each = first; each < first + count; each++) {
+        digest.shape += hash_instruction(each);
+        digest.halves |=
+            (each->operation == BC_OP_SHIFT_RIGHT || each->operation == BC_OP_SHIFT_SIGNED) &&
+            (each->right == BC_OPERAND_ONE || each->immediate == 1);
+        if (each->operation == BC_OP_TEST || each->operation == BC_OP_COMPARE)
+            digest.tests_zero = !tests++ && tests_zero(each);
+        tests += each->flow == BC_FLOW_CALL || each->flow == BC_FLOW_INDIRECT_CALL;
+        digest.vector |= bc_packed_bits(each) != 0;
+        if (bc_does_work(each)) {
+            digest.work += (uint32_t)bc_form_hash(each);
+            digest.size++;
         }
-        bc_flow flow = count ? bc_instruction_flow(&code->decoded[count - 1]) : BC_FLOW_NEXT;
-        digest->returns =
-            flow == BC_FLOW_RETURN || flow == BC_FLOW_JUMP || flow == BC_FLOW_INDIRECT_JUMP;
     }
+    bc_flow flow = count ? bc_instruction_flow(&first[count - 1]) : BC_FLOW_NEXT;
+    digest.returns =
+        flow == BC_FLOW_RETURN || flow == BC_FLOW_JUMP || flow == BC_FLOW_INDIRECT_JUMP;
+    return digest;
+}
+
+/* The instructions live as long as the cost. */
+static void digest_blocks(bc_analysis *analysis, void *context)
+{
+    bc_analysed *code = context;
+    const bc_cfg *cfg = &analysis->cfg;
+    for (uint32_t i = 0; i < code->record->block_count; i++)
+        code->digests[i] =
+            digest_block(cfg->instructions + cfg->blocks[i].first, cfg->blocks[i].count);
 }
 
 /* Where the linker put the code is no part of a change to it. */
@@ -112,11 +106,10 @@ const bc_analysed *bc_analyse_once(bc_comparison *both, const bc_build_function 
                       bc_record_parse(record, function->text, function->text_size, NULL) == BC_OK);
     /* A callee's profile is of all its callers, and the other build may have none of it. */
     level(record, both->plain || (arguments && function->profiled));
-    bc_analysed *code = both->analysed[both->analysed_count++] = BC_NEW(work, bc_analysed, 1);
+    bc_analysed *code = both->analysed[both->analysed_count++] = BC_TAKE(work, bc_analysed, 1);
     *code = (bc_analysed){function, options, record, cost,
-                          .status = bc_cost_function(work->table, record, &options, cost)};
+                          .digests = BC_TAKE(work, bc_block_digest, record->block_count)};
+    code->status = bc_analyse(work->table, record, &options, cost, digest_blocks, code);
     bc_require_memory(work, code->status != BC_ERROR_MEMORY);
-    if (code->status == BC_OK)
-        hash_blocks(both, code);
     return code;
 }

@@ -3,7 +3,6 @@
 #include "program/pairing.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 enum { MOST_UNKNOWNS = 8 };
 
@@ -62,18 +61,18 @@ static agreement list_uses(bc_comparison *both)
     for (int side = BC_BASE; side <= BC_HEAD; side++)
         for (const bc_region *loop = both->outlines[side].top->next; loop; loop = loop->next)
             loops++;
-    agreement uses = {BC_NEW(both->work, agreed_value, loops * MOST_UNKNOWNS), 0};
+    agreement uses = {BC_TAKE(both->work, agreed_value, loops * MOST_UNKNOWNS), 0};
     for (int side = BC_BASE; side <= BC_HEAD; side++)
         for (const bc_region *loop = both->outlines[side].top->next; loop; loop = loop->next) {
             const bc_unknown *unknowns[MOST_UNKNOWNS];
-            size_t count = loop->instance->code->cost->loops + loop->cost->main == loop->cost
+            size_t count = bc_is_main_loop(loop)
                                ? bc_formula_unknowns(loop->count, unknowns, MOST_UNKNOWNS)
                                : 0;
             for (size_t i = 0; i < count; i++, uses.count++)
                 uses.values[uses.count] =
                     (agreed_value){unknowns[i]->key, unknowns[i], uses.count, 0};
         }
-    qsort(uses.values, uses.count, sizeof *uses.values, compare_uses);
+    bc_sort(uses.values, uses.count, sizeof *uses.values, compare_uses);
     return uses;
 }
 
@@ -86,7 +85,7 @@ static void make_binding(bc_comparison *both, uint32_t trips)
     binding->value_count = both->options.value_count;
     binding->bind = NULL;
     agreement uses = list_uses(both);
-    agreement *agreed = BC_NEW(both->work, agreement, 1);
+    agreement *agreed = BC_TAKE(both->work, agreement, 1);
     agreed->values = uses.values;
     for (size_t first = 0, end; first < uses.count; first = end) {
         bc_unknown common = *uses.values[first].unknown;
@@ -142,6 +141,11 @@ void bc_bind_outlines(bc_comparison *both, uint32_t trips)
                                  : bc_is_as_analysed(both, region->instance)
                                      ? region->cost->trips * region->width
                                      : bc_formula_value(both->binding, region->count);
+            const bc_unknown *unknowns[2];
+            bool several = region->cost && bc_formula_unknowns(region->count, unknowns, 2) > 1;
+            region->plain_count =
+                several ? bc_formula_polynomial(both->work->pool, both->binding, region->count)
+                        : region->count;
             region->runs = !region->cost || (region->stand_in->reach > 0 && region->iterations > 0);
             region->own_iterations = region->iterations = fmax(region->iterations, region->width);
             for (uint32_t i = 0; i < region->node_count; i++)

@@ -203,6 +203,9 @@ static void record_cause(job *state, const bc_slowdowns *cause, const double cyc
     judgement->in_loop = part.region->cost;
     judgement->totals_mislead = totals_mislead(state, &part, cycles);
     judgement->weight = decides ? part.weight : fabs(log((part.to + 1) / (part.from + 1)));
+    memcpy(judgement->degrees, cause->degrees, sizeof cause->degrees);
+    if (cause->degrees[BC_HEAD])
+        judgement->weight = fmax(judgement->weight, log(BC_SHORT_TRIPS));
     if (state->why)
         bc_explain_slowdowns(&state->both, cause, state->why);
 }
@@ -242,8 +245,10 @@ static void look_at_short_loops(job *state)
     bc_slowdowns found = bc_find_slowdowns(both, state->rules, BC_HEAD);
     if (found.worst.evidence != BC_EVIDENCE_SURE)
         return;
-    /* Some loops, such as remainders, run only for some sizes. */
-    bool fails = !both->recompiled && found.worst.region->cost && bc_is_gross(&found.worst);
+    /* A loop may run only for small sizes. A remainder matters only if it is grossly slower. */
+    const bc_region *part = found.worst.region;
+    bool fails = !both->recompiled && part->cost &&
+                 (bc_is_gross(&found.worst) || (!part->cost->entries && bc_is_main_loop(part)));
     judgement->verdict = fails ? BC_VERDICT_SLOWER : BC_VERDICT_SLOWER_WHEN_SHORT;
     if (fails)
         memcpy(judgement->cycles, judgement->short_cycles, sizeof judgement->cycles);
@@ -278,13 +283,13 @@ static void judge(job *state)
 
 /* The compiler cuts code into other blocks than a reader of machine code does, and the plugin sees
  * jumps before they are laid out. */
-static uint64_t hash_instructions(const bc_comparison *both, const bc_analysed *code)
+static uint64_t hash_instructions(const bc_analysed *code)
 {
     uint64_t hash = 0;
     for (uint32_t i = 0; i < code->record->block_count; i++) {
         const uint8_t *bytes = code->record->code + code->record->blocks[i].offset;
-        size_t count = bc_decode_analysed(both, code, i);
-        for (const bc_instruction *each = code->decoded; count--; bytes += each++->length) {
+        const bc_instruction *each = code->digests[i].instructions;
+        for (uint32_t count = code->digests[i].count; count--; bytes += each++->length) {
             bc_flow flow = bc_instruction_flow(each);
             hash = bc_hash_add(hash, flow == BC_FLOW_BRANCH || flow == BC_FLOW_JUMP
                                          ? flow
@@ -314,7 +319,7 @@ static bool has_same_instructions(const job *state)
     const bc_analysed *head = state->code[BC_HEAD];
     return (bc_same_code(base->function, head->function) ||
             (base->function->weighted != head->function->weighted &&
-             hash_instructions(both, base) == hash_instructions(both, head))) &&
+             hash_instructions(base) == hash_instructions(head))) &&
            hash_callees(both, base) == hash_callees(both, head);
 }
 

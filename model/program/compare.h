@@ -23,6 +23,7 @@ typedef struct bc_judgement {
     double short_cycles[2]; /* at BC_SHORT_TRIPS; 0 if not costed */
     /* Of the part that changed most: for each source iteration if `in_loop`, or for each call. */
     double part_cycles[2];
+    unsigned degrees[2]; /* of the work that must run, if that grows; otherwise 0 */
     bool in_loop;
     bool totals_mislead; /* `cycles` hide that change, or are vast products of assumed counts */
     double weight;       /* how much the change matters, to order others of its verdict */

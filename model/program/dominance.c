@@ -162,18 +162,6 @@ static bool repeats_work(const bc_region *loop)
     return found;
 }
 
-/* Whether each trip makes a call that the other build makes only further out. */
-static bool takes_in_call(const bc_region *loop)
-{
-    for (uint32_t i = 0; i < loop->node_count; i++) {
-        const bc_node *node = loop->nodes[i];
-        if (node->call && node->reach > BC_LIKELY && node->other_depth >= 0 &&
-            node->other_depth < (int)loop->depth)
-            return true;
-    }
-    return false;
-}
-
 /* With any doubt settled low or high. A callee of unknown cost may walk its input. */
 static double own_degree(bc_comparison *both, const bc_node *node, bc_estimate estimate)
 {
@@ -185,10 +173,7 @@ static double own_degree(bc_comparison *both, const bc_node *node, bc_estimate e
         return high && node->call && !node->expansion && !is_made_by_other(node);
     double degree = high || loop->partner || repeats_work(loop) ? degree_of_count(both, loop) : 0;
     if (loop->partner && loop->iterations == loop->partner->iterations)
-        degree = (high ? fmax : fmin)(degree, degree_of_count(both, loop->partner));
-    if (!high && loop->cost->basis == BC_TRIPS_GUESSED && !loop->instance->caller &&
-        takes_in_call(loop))
-        degree = 1;
+        degree = fmax(degree, degree_of_count(both, loop->partner));
     return degree + loop->entry->bound;
 }
 
@@ -211,11 +196,13 @@ static double degree_of(bc_comparison *both, const bc_outline *outline, bc_estim
     return outline->top->entry->bound;
 }
 
-bc_region *bc_find_higher_degree(bc_comparison *both, int side)
+bc_region *bc_find_higher_degree(bc_comparison *both, unsigned degrees[2])
 {
-    const bc_outline *outline = &both->outlines[side];
+    const bc_outline *outline = &both->outlines[BC_HEAD];
     double degree = degree_of(both, outline, BC_LEAST);
-    if (degree <= degree_of(both, &both->outlines[!side], BC_MOST))
+    degrees[BC_HEAD] = (unsigned)degree;
+    degrees[BC_BASE] = (unsigned)degree_of(both, &both->outlines[BC_BASE], BC_MOST);
+    if (degrees[BC_HEAD] <= degrees[BC_BASE])
         return NULL;
     bc_region *found = NULL;
     for (const bc_node *node = outline->top->entry; node && degree > 0;) {

@@ -72,7 +72,7 @@ static bool merge_call(bc_finding *finding, const bc_node *node, uint64_t *calle
 {
     for (uint32_t i = 0; i < finding->reason_count; i++) {
         bc_reason *reason = &finding->reasons[i];
-        if (callees[i] != node->shape || reason->kind == BC_REASON_LOOP)
+        if (!reason->symbol || callees[i] != node->shape)
             continue;
         if (reason->side != side)
             reason->kind = BC_REASON_ARGUMENTS;

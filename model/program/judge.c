@@ -160,7 +160,7 @@ static bc_evidence weigh(const part *it, const path_pair *paths, bool extremes, 
                             : error_on_path(paths->likely ? it->error : unlikely_arm, &old);
     if (!exceeds(it, error, &old, found->from, more))
         return BC_EVIDENCE_NONE;
-    more -= it->saving;
+    more -= (1 + straight_code.share) * it->saving;
     if (!exceeds(it, error, &old, found->from, more) ||
         net_loss(it, more - it->rules->threshold * found->from) <= 0)
         return BC_EVIDENCE_OFFSET;
@@ -246,11 +246,13 @@ static bool is_understood(const part *it, const bc_slowdown *found)
            (!loops[true] || loops[true] + loops[false] <= 2);
 }
 
-/* The share of the old function's instructions that are gone, other than those of `excused`. */
+/* The share of the old function's instructions that are gone, other than `excused` features. */
 static double lost_share(bc_comparison *both, int side, size_t excused)
 {
-    bc_edit whole = bc_edit_between(both, both->outlines[!side].top, both->outlines[side].top);
-    return ((double)whole.lost - (double)excused) / (double)(whole.kept + whole.lost + 1);
+    bc_edit *whole = &both->outlines[side].edit;
+    if (!whole->kept && !whole->lost)
+        *whole = bc_edit_between(both, both->outlines[!side].top, both->outlines[side].top);
+    return ((double)whole->lost - (double)excused) / (double)(whole->kept + whole->lost + 1);
 }
 
 /* When a function is compiled anew, some part nearly always comes out dearer, and nothing says
@@ -263,15 +265,10 @@ static bool is_edit(bc_comparison *both, const part *it, const bc_slowdown *foun
     bool recounted = it->new->iterations > it->old->iterations * (1 + it->rules->threshold);
     if (recounted && net_loss(it, found->to - found->from) < beside_loops.cycles)
         return false;
-    if (it->old->cost) {
-        const bc_region *twin = bc_most_similar_loop(both, it->old);
-        if (twin && !twin->partner && twin->runs && twin->parent != it->new)
-            return false;
-    }
     bool innermost = it->old->cost && it->old->cost->innermost;
     bool added_to = edit.gained > 2 * edit.lost;
     bool far_dearer = edit.gained > (innermost ? 0 : edit.lost) && found->to > 2 * found->from;
-    double lost = lost_share(both, side, innermost ? edit.lost : BC_INCIDENTAL_FEATURES);
+    double lost = lost_share(both, side, BC_INCIDENTAL_FEATURES + (innermost ? edit.lost : 0));
     if (edit.gained && !recounted && bc_is_gross(found) &&
         ((added_to && innermost) || lost < sweeping_edit))
         return true;
@@ -304,7 +301,7 @@ static void add_slowdown(bc_comparison *both, bc_slowdowns *all, bc_slowdown fou
         (found.evidence == all->worst.evidence && found.weight > all->worst.weight))
         all->worst = found;
     found.next = all->first;
-    *(all->first = BC_NEW(both->work, bc_slowdown, 1)) = found;
+    *(all->first = BC_TAKE(both->work, bc_slowdown, 1)) = found;
 }
 
 static void judge_parts(bc_comparison *both, const bc_rules *rules, int side, bc_slowdowns *all)
@@ -358,15 +355,17 @@ static void judge_moved_loops(bc_comparison *both, int side, bc_slowdowns *all)
     }
 }
 
-static void judge_degree(bc_comparison *both, int side, bc_slowdowns *all)
+static void judge_degree(bc_comparison *both, bc_slowdowns *all)
 {
-    bc_region *new = bc_find_higher_degree(both, side);
+    unsigned degrees[2];
+    bc_region *new = bc_find_higher_degree(both, degrees);
     if (!new)
         return;
     while (!new->partner)
         new = new->parent;
     bc_region *old = new->partner;
     all->may_cross = false;
+    memcpy(all->degrees, degrees, sizeof degrees);
     add_slowdown(both, all,
                  (bc_slowdown){.evidence = BC_EVIDENCE_SURE,
                                .region = new,
@@ -419,7 +418,7 @@ bc_slowdowns bc_find_slowdowns(bc_comparison *both, const bc_rules *rules, int s
         judge_moved_loops(both, side, &all);
     if (!both->recompiled && side == BC_HEAD &&
         (all.worst.evidence != BC_EVIDENCE_SURE || all.may_cross))
-        judge_degree(both, side, &all);
+        judge_degree(both, &all);
     if (all.worst.evidence == BC_EVIDENCE_GUESSED ||
         (all.worst.evidence != BC_EVIDENCE_SURE && both->recompiled))
         judge_whole(both, rules, side, &all);

@@ -27,8 +27,9 @@ typedef struct bc_slowdown {
 
 typedef struct bc_slowdowns {
     bc_slowdown *first;
-    bc_slowdown worst; /* the weightiest of those with the strongest evidence */
-    bool may_cross;    /* the side may be the faster with shorter loops */
+    bc_slowdown worst;   /* the weightiest of those with the strongest evidence */
+    bool may_cross;      /* the side may be the faster with shorter loops */
+    unsigned degrees[2]; /* of the work that must run, if that grows; otherwise 0 */
 } bc_slowdowns;
 
 /* Where `side` is the slower. The outlines' paths must be costed. */

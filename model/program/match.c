@@ -4,8 +4,6 @@
 #include "x86/effect.h"
 #include "x86/instruction.h"
 
-#include <stdlib.h>
-
 /* The most items, a side, that are all scored against each other. */
 enum { SLICE = 256 };
 
@@ -45,13 +43,12 @@ void bc_match_by_key(bc_matching *left, uint64_t (*key)(void *context, void *ite
         return;
     size_t bases = left->counts[BC_BASE];
     size_t count = bases + left->counts[BC_HEAD];
-    keyed *all = BC_NEW(left->work, keyed, count);
+    keyed *all = BC_TAKE(left->work, keyed, count);
     for (size_t i = 0; i < count; i++) {
         void *item = i < bases ? left->items[BC_BASE][i] : left->items[BC_HEAD][i - bases];
         all[i] = (keyed){key(left->context, item), i};
     }
-    if (count > 2)
-        qsort(all, count, sizeof *all, compare_keyed);
+    bc_sort(all, count, sizeof *all, compare_keyed);
     for (size_t first = 0, end; first < count; first = end) {
         size_t in_base = 0;
         for (end = first; end < count && all[end].key == all[first].key; end++)
@@ -87,7 +84,7 @@ void bc_match_by_score(bc_matching *left, double (*score)(void *context, void *b
     size_t heads = left->counts[BC_HEAD];
     size_t slices = ((bases < heads ? bases : heads) + SLICE - 1) / SLICE;
     candidate *candidates =
-        BC_NEW(left->work, candidate, (bases / slices + 1) * (heads / slices + 1));
+        BC_TAKE(left->work, candidate, (bases / slices + 1) * (heads / slices + 1));
     for (size_t slice = 0; slice < slices; slice++) {
         size_t count = 0;
         for (size_t i = bases * slice / slices; i < bases * (slice + 1) / slices; i++)
@@ -97,7 +94,7 @@ void bc_match_by_score(bc_matching *left, double (*score)(void *context, void *b
                 if (points > 0)
                     candidates[count++] = (candidate){points, (uint32_t)i, (uint32_t)j};
             }
-        qsort(candidates, count, sizeof *candidates, compare_candidates);
+        bc_sort(candidates, count, sizeof *candidates, compare_candidates);
         for (const candidate *each = candidates; each < candidates + count; each++)
             if (left->items[BC_BASE][each->base] && left->items[BC_HEAD][each->head])
                 pair_up(left, each->base, each->head);
@@ -139,7 +136,7 @@ static int compare_hashes(const void *left, const void *right)
 
 void bc_sort_features(bc_features *features)
 {
-    qsort(features->hashes, features->count, sizeof *features->hashes, compare_hashes);
+    bc_sort(features->hashes, features->count, sizeof *features->hashes, compare_hashes);
 }
 
 size_t bc_shared_features(const bc_features *left, const bc_features *right)

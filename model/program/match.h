@@ -2,6 +2,7 @@
 #ifndef BLOCKCOST_PROGRAM_MATCH_H
 #define BLOCKCOST_PROGRAM_MATCH_H
 
+#include "function/formula/sort.h"
 #include "program/explanation.h"
 #include "program/hash.h"
 #include "program/workspace.h"

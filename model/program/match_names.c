@@ -29,10 +29,10 @@ static bool has_file(matcher *state, int side, const char *file)
 {
     const bc_build *build = &state->builds->sides[side];
     if (!state->files[side]) {
-        state->files[side] = BC_NEW(state->work, uint64_t, build->count);
+        state->files[side] = BC_TAKE(state->work, uint64_t, build->count);
         for (size_t i = 0; i < build->count; i++)
             state->files[side][i] = bc_hash_text(basename(build->functions[i]->symbol.file));
-        qsort(state->files[side], build->count, sizeof(uint64_t), compare_hashes);
+        bc_sort(state->files[side], build->count, sizeof(uint64_t), compare_hashes);
     }
     uint64_t hash = bc_hash_text(basename(file));
     return bsearch(&hash, state->files[side], build->count, sizeof hash, compare_hashes);
@@ -129,7 +129,7 @@ static void match_group(matcher *state, bc_build_function **const all[2], const 
     }
     bc_matching left = {.work = state->work, .join = bc_join_functions, .context = state};
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        left.items[side] = BC_NEW(state->work, void *, counts[side]);
+        left.items[side] = BC_TAKE(state->work, void *, counts[side]);
         for (size_t i = 0; i < counts[side]; i++)
             left.items[side][left.counts[side]++] = all[side][i];
     }
@@ -166,7 +166,7 @@ static const ranked *list_by_key(bc_workspace *work, bc_build *build)
 {
     const bc_symbol_entry *entries = build->symbols.entries;
     build->count = build->symbols.count;
-    ranked *order = BC_NEW(work, ranked, build->count);
+    ranked *order = BC_TAKE(work, ranked, build->count);
     bool sorted = true;
     for (size_t i = 0; i < build->count; i++) {
         order[i] = (ranked){bc_hash_text(((bc_build_function *)entries[i].symbol)->key), i};

@@ -68,7 +68,7 @@ static const bc_features *features_of(matcher *state, orphan *each)
     /* Few instructions with features are shorter than this; the rest are left out. */
     enum { USUAL_LENGTH = 2 };
     size_t capacity = (record->code_size / USUAL_LENGTH + 1) * BC_FEATURES_PER_INSTRUCTION;
-    each->features.hashes = BC_NEW(state->work, uint32_t, capacity);
+    each->features.hashes = BC_TAKE(state->work, uint32_t, capacity);
     bc_instruction decoded[CHUNK];
     for (size_t offset = 0, count = CHUNK; count == CHUNK && offset < record->code_size;) {
         bc_decode(state->work->table, record->code + offset, record->code_size - offset, decoded,
@@ -197,9 +197,9 @@ static void match_callees(matcher *state, const bc_matching *left)
     const bc_build *head = &state->builds->sides[BC_HEAD];
     bc_matching callees = *left;
     for (int side = BC_BASE; side <= BC_HEAD; side++)
-        callees.items[side] = BC_NEW(state->work, void *, left->counts[side]);
-    const bc_build_function **queue = BC_NEW(state->work, const bc_build_function *, head->count);
-    orphan **listed = BC_NEW(state->work, orphan *, left->counts[BC_HEAD]);
+        callees.items[side] = BC_TAKE(state->work, void *, left->counts[side]);
+    const bc_build_function **queue = BC_TAKE(state->work, const bc_build_function *, head->count);
+    orphan **listed = BC_TAKE(state->work, orphan *, left->counts[BC_HEAD]);
     size_t count = 0;
     for (size_t i = 0; i < head->count; i++) {
         const bc_build_function *caller = head->functions[i];
@@ -249,10 +249,10 @@ void bc_match_renamed(bc_workspace *work, bc_builds *builds)
 {
     const bc_build *sides = builds->sides;
     matcher state = {work, builds,
-                     .orphans = BC_NEW(work, orphan, sides[BC_BASE].count + sides[BC_HEAD].count)};
+                     .orphans = BC_TAKE(work, orphan, sides[BC_BASE].count + sides[BC_HEAD].count)};
     bc_matching left = {.work = work, .join = join, .context = &state};
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        left.items[side] = BC_NEW(work, void *, sides[side].count);
+        left.items[side] = BC_TAKE(work, void *, sides[side].count);
         for (size_t i = 0; i < sides[side].count; i++)
             if (!sides[side].functions[i]->partner)
                 state.orphans[state.count++].function = sides[side].functions[i];

@@ -40,7 +40,7 @@ const bc_formula *bc_restate(const bc_comparison *both, const bc_instance *insta
 static bc_node *add_node(builder *state, const bc_instance *instance, bc_region *region,
                          uint32_t block)
 {
-    bc_node *node = BC_NEW(state->both->work, bc_node, 1);
+    bc_node *node = BC_TAKE(state->both->work, bc_node, 1);
     node->instance = instance;
     node->region = region;
     node->block = block;
@@ -53,7 +53,7 @@ static bc_region *add_region(builder *state, const bc_instance *instance, bc_reg
                              const bc_loop_cost *loop)
 {
     bc_outline *outline = state->outline;
-    bc_region *region = BC_NEW(state->both->work, bc_region, 1);
+    bc_region *region = BC_TAKE(state->both->work, bc_region, 1);
     *region =
         (bc_region){instance, loop, parent, .previous = outline->last, .width = 1, .exposed = 1};
     *(outline->last ? &outline->last->next : &outline->top) = region;
@@ -76,16 +76,18 @@ static bc_region *add_region(builder *state, const bc_instance *instance, bc_reg
 /* The way belongs to the innermost region that holds both its ends. A NULL `to` is the return. */
 static void add_way(builder *state, bc_node *from, bc_node *to, const bc_edge_cost *edge)
 {
-    bc_way *way = BC_NEW(state->both->work, bc_way, 1);
+    bc_way *way = BC_TAKE(state->both->work, bc_way, 1);
     way->instance = from->instance;
     way->edge = edge;
     /* Every region but the outermost has a stand-in. */
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference) */
     while (to ? from->region != to->region : from->region->parent != NULL)
-        if (to && to->region->depth > from->region->depth)
+        if (to && to->region->depth > from->region->depth) {
+            to->region->has_side_entry |= to != to->region->entry;
             to = to->region->stand_in;
-        else
+        } else {
             from = from->region->stand_in;
+        }
     way->from = from;
     way->to = to == from->region->entry ? NULL : to;
     way->key = edge ? bc_hash_add(edge->key, edge->holds) : 1;
@@ -129,7 +131,7 @@ static void add_call(builder *state, bc_node *node, bc_node *next)
                       ? node->callee->identity
                       : bc_identity_of_name(both->builds, routine ? found.routine->name : name);
     bool expand = node->callee && should_expand(state, node);
-    bc_instance *inner = routine || expand ? BC_NEW(both->work, bc_instance, 1) : NULL;
+    bc_instance *inner = routine || expand ? BC_TAKE(both->work, bc_instance, 1) : NULL;
     for (size_t i = 0; inner && i < BC_ARGUMENTS; i++)
         inner->arguments[i] = bc_restate(both, node->instance, node->call->arguments[i]);
     node->walks = routine && found.routine->length != BC_LENGTH_NONE;
@@ -153,13 +155,13 @@ static void add_call(builder *state, bc_node *node, bc_node *next)
 static block_nodes *add_blocks(builder *state, const bc_instance *instance, bc_region *around)
 {
     const bc_function_cost *cost = instance->code->cost;
-    bc_region **loops = BC_NEW(state->both->work, bc_region *, cost->loop_count);
+    bc_region **loops = BC_TAKE(state->both->work, bc_region *, cost->loop_count);
     for (uint32_t i = 0; i < cost->loop_count; i++) {
         uint32_t parent = cost->loops[i].parent;
         loops[i] = add_region(state, instance, parent == BC_NONE ? around : loops[parent],
                               &cost->loops[i]);
     }
-    block_nodes *blocks = BC_NEW(state->both->work, block_nodes, cost->block_count);
+    block_nodes *blocks = BC_TAKE(state->both->work, block_nodes, cost->block_count);
     for (uint32_t i = 0; i < cost->block_count; i++) {
         uint32_t loop = cost->blocks[i].loop;
         blocks[i].first = blocks[i].last =
@@ -171,7 +173,7 @@ static block_nodes *add_blocks(builder *state, const bc_instance *instance, bc_r
         blocks[edge->from].edges = edge;
         blocks[edge->from].edge_count++;
     }
-    bc_node **calls = BC_NEW(state->both->work, bc_node *, 2 * (size_t)cost->call_count);
+    bc_node **calls = BC_TAKE(state->both->work, bc_node *, 2 * (size_t)cost->call_count);
     bc_node **nexts = calls + cost->call_count;
     for (uint32_t i = cost->call_count; i-- > 0;) {
         const bc_call *call = &cost->calls[i];
@@ -258,7 +260,7 @@ static void add_instance(builder *state, const bc_instance *instance, bc_node *f
     for (uint32_t i = 0; i < code->record->block_count; i++)
         if (blocks[i].edges)
             add_branch(state, instance, blocks, &blocks[i], to);
-    bool *continues = BC_NEW(state->both->work, bool, code->record->block_count);
+    bool *continues = BC_TAKE(state->both->work, bool, code->record->block_count);
     for (uint32_t i = 0; i < code->record->edge_count; i++) {
         const bc_edge *edge = &code->record->edges[i];
         if (blocks[edge->from].edges || continues[edge->from] || edge->kind == BC_EDGE_UNWIND)
@@ -298,8 +300,8 @@ static void order_region(bc_workspace *work, bc_region *region)
         bc_node *node;
         bc_way *way;
     } frame;
-    frame *stack = BC_NEW(work, frame, region->node_count);
-    bc_node **end = BC_NEW(work, bc_node *, region->node_count) + region->node_count;
+    frame *stack = BC_TAKE(work, frame, region->node_count);
+    bc_node **end = BC_TAKE(work, bc_node *, region->node_count) + region->node_count;
     region->nodes = end;
     region->entry->ordered = region->entry->open = true;
     stack[0] = (frame){region->entry, region->entry->ways};
@@ -331,7 +333,7 @@ void bc_make_outline(bc_comparison *both, const bc_analysed *code, bc_outline *o
     builder state = {both, outline,
                      EXPANSION_BUDGET + 2 * (size_t)code->cost->block_count +
                          code->cost->call_count};
-    bc_instance *instance = BC_NEW(both->work, bc_instance, 1);
+    bc_instance *instance = BC_TAKE(both->work, bc_instance, 1);
     instance->code = code;
     bc_region *top = add_region(&state, instance, NULL, NULL);
     top->entry = add_node(&state, instance, top, BC_NONE);

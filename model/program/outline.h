@@ -10,11 +10,13 @@
 #include "program/match.h"
 
 typedef struct bc_block_digest {
+    const bc_instruction *instructions;
+    uint32_t count;
     uint64_t shape;  /* a hash of its instructions, whatever their registers */
     uint32_t work;   /* a hash of the forms of those that do work */
     uint32_t size;   /* how many do */
     bool halves;     /* it shifts right by one */
-    bool tests_zero; /* it ends by testing for zero something that it did not call for */
+    bool tests_zero; /* it has one test, for zero, and no call before that */
     bool vector;     /* it has packed vector work */
     bool returns;    /* it ends in a return or a jump */
 } bc_block_digest;
@@ -27,7 +29,6 @@ typedef struct bc_analysed {
     const bc_function_cost *cost;
     bc_status status;
     bc_block_digest *digests;
-    bc_instruction *decoded; /* has room for the longest block */
 } bc_analysed;
 
 /* The outline's own function, or one expanded call. */
@@ -114,11 +115,13 @@ typedef struct bc_region {
     const bc_formula *count; /* source iterations for each entry */
     double width;
     double exposed;       /* the share of its cycles that its own build's count leaves unhidden */
+    bool has_side_entry;  /* so its first trip need not run all that the others do */
     bc_features features; /* made on demand */
 
     /* Set under a binding. */
     struct bc_region *partner;
-    double own_iterations; /* `count` */
+    const bc_formula *plain_count; /* `count`, without its guards on other unknowns */
+    double own_iterations;         /* `count` */
     double iterations;     /* the same; if the builds' counts cannot be compared, one for both */
     bool runs;             /* the binding does not rule it out */
     bool replaces_routine; /* it has a loop in place of the other build's library routine */
@@ -129,10 +132,16 @@ typedef struct bc_region {
     double nested_saving; /* the part of `nested` that the other build surely saves */
 } bc_region;
 
+/* How the features of a region, with its inner loops, differ from another's. */
+typedef struct bc_edit {
+    size_t kept, gained, lost;
+} bc_edit;
+
 typedef struct bc_outline {
     bc_region *top, *last;
     size_t size;       /* in nodes */
     uint64_t expanded; /* a bit for each of the comparison's chosen callees that it holds */
+    bc_edit edit;      /* from the other outline; made on demand */
 } bc_outline;
 
 enum { BC_MOST_EXPANDED = 64 };
@@ -156,8 +165,6 @@ typedef struct bc_comparison {
 /* `arguments` may be NULL. Returns NULL once there have been BC_MOST_ANALYSES. */
 const bc_analysed *bc_analyse_once(bc_comparison *both, const bc_build_function *function,
                                    const bc_formula *const arguments[BC_ARGUMENTS]);
-/* Decodes a block into `code->decoded`, and returns the count. */
-size_t bc_decode_analysed(const bc_comparison *both, const bc_analysed *code, uint32_t block);
 
 /* The callee's bit among those chosen for expansion, or 0. */
 uint64_t bc_chosen_bit(const bc_comparison *both, const bc_node *call);

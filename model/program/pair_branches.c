@@ -104,7 +104,7 @@ static void pair_ways(bc_comparison *both, bc_node *head)
     bc_node *pair[2] = {head->partner, head};
     bc_matching left = {.work = both->work, .join = join_ways, .context = both};
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        left.items[side] = BC_NEW(both->work, void *, pair[side]->way_count);
+        left.items[side] = BC_TAKE(both->work, void *, pair[side]->way_count);
         for (bc_way *way = pair[side]->ways; way; way = way->next)
             left.items[side][left.counts[side]++] = way;
     }

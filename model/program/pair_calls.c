@@ -103,7 +103,7 @@ void bc_find_call_depths(bc_comparison *both)
 {
     bc_matching calls = {.work = both->work};
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        calls.items[side] = BC_NEW(both->work, void *, both->outlines[side].size);
+        calls.items[side] = BC_TAKE(both->work, void *, both->outlines[side].size);
         for (const bc_region *region = both->outlines[side].top; region; region = region->next)
             for (uint32_t i = 0; i < region->node_count; i++)
                 if (is_any_call(region->nodes[i]))

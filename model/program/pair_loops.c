@@ -24,31 +24,29 @@ static size_t most_instructions(bc_node *const *nodes, size_t count, int depth)
         if (node->loop && depth)
             total += most_instructions(node->loop->nodes, node->loop->node_count, depth - 1);
         else
-            total += bc_is_block(node) ? node->instance->code->record->blocks[node->block].size : 1;
+            total += bc_is_block(node) ? bc_digest_of(node)->size : 1;
     }
     return total;
 }
 
-static void gather(bc_comparison *both, bc_node *const *nodes, size_t count, int depth,
-                   bc_features *features)
+static void gather(bc_node *const *nodes, size_t count, int depth, bc_features *features)
 {
     for (size_t i = 0; i < count; i++) {
         const bc_node *node = nodes[i];
-        const bc_analysed *code = node->instance->code;
         if (node->loop && depth && !bc_is_idle_copy(node->loop))
-            gather(both, node->loop->nodes, node->loop->node_count, depth - 1, features);
+            gather(node->loop->nodes, node->loop->node_count, depth - 1, features);
         for (int j = 0; node->call && !node->expansion && j < BC_FEATURES_PER_INSTRUCTION; j++)
             features->hashes[features->count++] = (uint32_t)node->shape;
-        for (size_t j = bc_is_block(node) ? bc_decode_analysed(both, code, node->block) : 0; j--;)
-            bc_add_features(features, &code->decoded[j]);
+        for (size_t j = bc_is_block(node) ? bc_digest_of(node)->count : 0; j--;)
+            bc_add_features(features, &bc_digest_of(node)->instructions[j]);
     }
 }
 
 bc_features bc_features_of(bc_comparison *both, bc_node *const *nodes, size_t count)
 {
     size_t most = most_instructions(nodes, count, FEATURE_DEPTH) * BC_FEATURES_PER_INSTRUCTION;
-    bc_features features = {BC_NEW(both->work, uint32_t, most), 0};
-    gather(both, nodes, count, FEATURE_DEPTH, &features);
+    bc_features features = {BC_TAKE(both->work, uint32_t, most), 0};
+    gather(nodes, count, FEATURE_DEPTH, &features);
     bc_sort_features(&features);
     return features;
 }
@@ -90,7 +88,10 @@ static bool have_comparable_counts(const bc_region *base, const bc_region *head)
     if (is_logarithm_of(base, head) || is_logarithm_of(head, base))
         return true;
     return base->cost->basis != BC_TRIPS_GUESSED && head->cost->basis != BC_TRIPS_GUESSED &&
-           base->runs && bc_comparable(base->count, head->count);
+           base->runs &&
+           (bc_comparable(base->count, head->count) ||
+            (bc_formula_degree(base->plain_count) &&
+             bc_comparable(base->plain_count, head->plain_count)));
 }
 
 static bool have_same_count(const bc_region *base, const bc_region *head)

@@ -1,14 +1,12 @@
 /* Pairs two outlines from the outside in. */
 #include "program/pairing.h"
 
-#include <stdlib.h>
-
 bc_matching bc_list_nodes(bc_comparison *both, bc_region *const pair[2],
                           bool (*wanted)(const bc_node *node))
 {
     bc_matching list = {.work = both->work, .context = both};
     for (int side = BC_BASE; side <= BC_HEAD; side++) {
-        list.items[side] = BC_NEW(both->work, void *, pair[side]->node_count);
+        list.items[side] = BC_TAKE(both->work, void *, pair[side]->node_count);
         for (uint32_t i = 0; i < pair[side]->node_count; i++)
             if (wanted(pair[side]->nodes[i]))
                 list.items[side][list.counts[side]++] = pair[side]->nodes[i];
@@ -27,8 +25,7 @@ static int compare_shapes(const void *left, const void *right)
 void bc_sort_by_shape(bc_matching *nodes)
 {
     for (int side = BC_BASE; side <= BC_HEAD; side++)
-        if (nodes->counts[side] > 1)
-            qsort((void *)nodes->items[side], nodes->counts[side], sizeof(void *), compare_shapes);
+        bc_sort((void *)nodes->items[side], nodes->counts[side], sizeof(void *), compare_shapes);
 }
 
 static void find_common_blocks(bc_comparison *both, bc_region *const pair[2])
@@ -53,7 +50,7 @@ static int compare_works(const void *left, const void *right)
 void bc_mark_fresh_blocks(bc_comparison *both)
 {
     for (int side = BC_BASE; side <= BC_HEAD && !both->fresh_marked; side++) {
-        bc_features works = {BC_NEW(both->work, uint32_t, both->outlines[!side].size), 0};
+        bc_features works = {BC_TAKE(both->work, uint32_t, both->outlines[!side].size), 0};
         for (const bc_region *region = both->outlines[!side].top; region; region = region->next)
             for (uint32_t i = 0; i < region->node_count; i++)
                 if (bc_is_block(region->nodes[i]) && !region->nodes[i]->doomed)

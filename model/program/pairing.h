@@ -42,11 +42,6 @@ void bc_sort_by_shape(bc_matching *nodes);
 bc_features bc_features_of(bc_comparison *both, bc_node *const *nodes, size_t count);
 const bc_features *bc_region_features(bc_comparison *both, bc_region *region);
 
-/* How the features of a region, with its inner loops, differ from another's. */
-typedef struct bc_edit {
-    size_t kept, gained, lost;
-} bc_edit;
-
 bc_edit bc_edit_between(bc_comparison *both, bc_region *old, bc_region *new);
 
 /* Adding work may change this many instructions around it. */
@@ -110,10 +105,15 @@ static inline bool bc_is_in_shared_callee(const bc_comparison *both, const bc_re
            both->outlines[BC_HEAD].expanded;
 }
 
-/* An epilogue, remainder or other version of a loop, which the binding leaves no work. */
+/* It is no epilogue, remainder or other version of a loop. */
+static inline bool bc_is_main_loop(const bc_region *loop)
+{
+    return loop->instance->code->cost->loops + loop->cost->main == loop->cost;
+}
+
 static inline bool bc_is_idle_copy(const bc_region *loop)
 {
-    return !loop->runs && loop->instance->code->cost->loops + loop->cost->main != loop->cost;
+    return !loop->runs && !bc_is_main_loop(loop);
 }
 
 #endif

@@ -76,7 +76,7 @@ static const surroundings *survey(bc_comparison *both, bc_region *region)
         region = region->parent;
     if (region->around)
         return region->around;
-    surroundings *around = region->around = BC_NEW(both->work, surroundings, 1);
+    surroundings *around = region->around = BC_TAKE(both->work, surroundings, 1);
     *around = (surroundings){region, .edit = bc_edit_between(both, region->partner, region)};
     for (uint32_t i = 0; i < region->partner->node_count; i++) {
         const bc_node *node = region->partner->nodes[i];
@@ -123,7 +123,7 @@ static void price_loop(bc_comparison *both, const bc_outline *other, bc_node *no
                    bc_formula_is_constant(loop->count, NULL) ||
                    (is_new_loop(both, around, loop) &&
                     (shared || (given && replaces_nothing(around, loop->features.count))));
-    node->prices[BC_LEAST] = trusted ? loop->iterations : loop->width;
+    node->prices[BC_LEAST] = trusted ? loop->iterations : loop->has_side_entry ? 0 : loop->width;
     node->prices[BC_TYPICAL] = node->prices[BC_MOST] = loop->iterations;
     /* It may run as long as the loop that it replaces. */
     if (loop->cost->basis == BC_TRIPS_GUESSED && around->replaces_loop)

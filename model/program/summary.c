@@ -39,11 +39,12 @@ static void count_decisions(uint32_t *decisions, const bc_instruction *instructi
     decisions[BC_CALLS] += flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL;
 }
 
-static bool has_frame_pointer(const bc_comparison *both, const bc_analysed *code)
+static bool has_frame_pointer(const bc_analysed *code)
 {
-    for (size_t i = bc_decode_analysed(both, code, 0); i--;)
-        if (code->decoded[i].operation == BC_OP_MOVE && code->decoded[i].target == BC_RBP &&
-            bc_has(&code->decoded[i], BC_MOVE) && code->decoded[i].read_set >> BC_SLOT_RSP & 1)
+    const bc_instruction *first = code->digests->instructions;
+    for (const bc_instruction *each = first; each < first + code->digests->count; each++)
+        if (each->operation == BC_OP_MOVE && each->target == BC_RBP && bc_has(each, BC_MOVE) &&
+            each->read_set >> BC_SLOT_RSP & 1)
             return true;
     return false;
 }
@@ -55,7 +56,7 @@ static void count_form(bc_workspace *work, form_list *forms, const bc_instructio
     while (at < forms->count && forms->uses[at].example.form != each->form)
         at++;
     if (at == forms->capacity) {
-        form_use *larger = BC_NEW(work, form_use, forms->capacity = 2 * at + 16);
+        form_use *larger = BC_TAKE(work, form_use, forms->capacity = 2 * at + 16);
         for (size_t i = 0; i < at; i++)
             larger[i] = forms->uses[i];
         forms->uses = larger;
@@ -70,7 +71,7 @@ static void add_blocks(bc_comparison *both, const bc_region *region, bc_region_s
 {
     const bc_analysed *last = region->instance->code;
     const bc_block_cost *dearest = NULL;
-    bool framed = has_frame_pointer(both, last);
+    bool framed = has_frame_pointer(last);
     double penalty = bc_table_describe(both->work->table)->mispredict_penalty;
     for (uint32_t i = 0; i < region->node_count; i++) {
         const bc_node *node = region->nodes[i];
@@ -78,14 +79,15 @@ static void add_blocks(bc_comparison *both, const bc_region *region, bc_region_s
         if (!bc_is_block(node) || node->doomed || !(node->reach > 0))
             continue;
         if (code != last)
-            framed = has_frame_pointer(both, last = code);
+            framed = has_frame_pointer(last = code);
         const bc_block_cost *block = &code->cost->blocks[node->block];
         summary->cycles += block->cycles;
         summary->mispredict_cycles += block->mispredicts * penalty;
         dearest = !dearest || block->cycles > dearest->cycles ? block : dearest;
-        for (size_t j = bc_decode_analysed(both, code, node->block); j--;) {
-            count_decisions(summary->decisions, &code->decoded[j], framed);
-            count_form(both->work, forms, &code->decoded[j], code->function->side);
+        for (size_t j = bc_digest_of(node)->count; j--;) {
+            count_decisions(summary->decisions, &bc_digest_of(node)->instructions[j], framed);
+            count_form(both->work, forms, &bc_digest_of(node)->instructions[j],
+                       code->function->side);
         }
     }
     const bc_cost *limit = region->cost ? &region->cost->cost : dearest ? &dearest->cost : NULL;

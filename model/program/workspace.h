@@ -32,6 +32,6 @@ void bc_require_memory(bc_workspace *work, bool enough);
 /* Zeroed. */
 __attribute__((returns_nonnull)) void *bc_take_from(bc_workspace *work, bc_arena **arena,
                                                     size_t count, size_t size);
-#define BC_NEW(work, type, count) ((type *)bc_take_from(work, &(work)->arena, count, sizeof(type)))
+#define BC_TAKE(work, type, count) ((type *)bc_take_from(work, &(work)->arena, count, sizeof(type)))
 
 #endif

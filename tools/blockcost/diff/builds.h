@@ -15,7 +15,7 @@ typedef struct build_pair {
 
 build_pair build_pair_of(char *const paths[2]);
 /* Refuses to read `output`. The two sides may be read at once. */
-bool builds_read(build_pair *pair, int side, const char *output);
+bool builds_read(build_pair *pair, int side, const char *output, const bc_table *likely);
 /* Pairs the functions, and returns the table that they are to be costed with. */
 const bc_table *builds_match(build_pair *pair, cost_settings *settings);
 

@@ -121,7 +121,8 @@ static int accept_runs(diff_job *job)
 static bool load(void *context, size_t side)
 {
     diff_job *job = context;
-    return builds_read(&job->pair, (int)side, job->output);
+    return builds_read(&job->pair, (int)side, job->output,
+                       settings_table(&job->rules.settings, "", false));
 }
 
 /* Shows what is accepted, if the old baseline can still be read. */

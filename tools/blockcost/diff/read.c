@@ -57,12 +57,12 @@ static void consume(void *context, const input_function *input)
     pthread_mutex_unlock(&job->lock);
 }
 
-bool builds_read(build_pair *pair, int side, const char *output)
+bool builds_read(build_pair *pair, int side, const char *output, const bc_table *likely)
 {
     reading job = {pair, side, PTHREAD_MUTEX_INITIALIZER};
-    return input_read(
-        &pair->paths[side], 1,
-        &(input_options){consume, &job, .parallel = true, .output = output, .lines = true});
+    return input_read(&pair->paths[side], 1,
+                      &(input_options){consume, &job, .parallel = true, .output = output,
+                                       .lines = true, .table = likely});
 }
 
 /* The CPU that most of HEAD was tuned for, by a majority vote. AVX-512 counts if it is common or in

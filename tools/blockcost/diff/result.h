@@ -67,6 +67,7 @@ typedef struct change {
     /* If `cycles` are too large to mean anything, or do not show the change: those of the part that
      * changed, for each call or each of its iterations. Otherwise 0. */
     double part_cycles[2];
+    unsigned degrees[2]; /* as in bc_judgement */
     bool per_iteration;
     bool assumed;           /* of one that is added or removed: its cycles rest on assumed sizes */
     double short_cycles[2]; /* with short loops; 0 if not costed */

@@ -106,6 +106,7 @@ static void judge_pair(judging *job, bc_workspace *work, change *item, const bc_
     item->per_iteration = judged.in_loop;
     memcpy(item->cycles, judged.cycles, sizeof item->cycles);
     memcpy(item->short_cycles, judged.short_cycles, sizeof item->short_cycles);
+    memcpy(item->degrees, judged.degrees, sizeof item->degrees);
     if (judged.totals_mislead)
         memcpy(item->part_cycles, judged.part_cycles, sizeof item->part_cycles);
     job->plain += judged.plain;
@@ -165,13 +166,25 @@ static void describe(judging *job, bc_workspace *work, change *item)
     }
 }
 
+/* Functions are in order of hash, so each is far from the last. Its strings and text follow it. */
+static void prefetch(const change *item)
+{
+    enum { LINE = 64, BYTES = 6 * LINE };
+    for (int side = BC_BASE; side <= BC_HEAD; side++)
+        for (size_t at = 0; item->functions[side] && at < BYTES; at += LINE)
+            __builtin_prefetch((const char *)item->functions[side] + at);
+}
+
 static bool run_batch(void *context, size_t batch)
 {
     judging *job = context;
     size_t end = job->count * (batch + 1) / BATCHES;
     bc_workspace work = {.table = job->result->table};
-    for (size_t i = job->count * batch / BATCHES; i < end; i++)
+    for (size_t i = job->count * batch / BATCHES; i < end; i++) {
+        if (i + 1 < end)
+            prefetch(&job->changes[i + 1]);
         job->step(job, &work, &job->changes[i]);
+    }
     bc_workspace_free(&work);
     return true;
 }

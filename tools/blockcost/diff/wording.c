@@ -54,6 +54,18 @@ static void put_change(FILE *out, const double cycles[2], const char *unit)
         fprintf(out, " (%+.1f%%)", 100 * (cycles[BC_HEAD] / cycles[BC_BASE] - 1));
 }
 
+static void put_degrees(FILE *out, const unsigned degrees[2])
+{
+    for (int side = BC_BASE; side <= BC_HEAD; side++) {
+        fputs(side == BC_HEAD ? " -> " : "", out);
+        fprintf(out,
+                degrees[side] > 1 ? "O(n^%u)"
+                : degrees[side]   ? "O(n)"
+                                  : "O(1)",
+                degrees[side]);
+    }
+}
+
 char *word_amount(const change *item)
 {
     sentence words;
@@ -66,6 +78,8 @@ char *word_amount(const change *item)
         fputs("cost set by unknown sizes", out);
     else if (!paired)
         fprintf(out, "%.*f cycles", decimals_for(alone), alone);
+    else if (item->degrees[BC_HEAD] && item->part_cycles[BC_HEAD])
+        put_degrees(out, item->degrees);
     else if (item->part_cycles[BC_HEAD])
         put_change(out, item->part_cycles,
                    item->per_iteration ? " per iteration" : " outside loops");
@@ -323,6 +337,11 @@ char *word_reasons(const change *item)
         fprintf(out, "was named %s\n", item->old_name);
     if (item->verdict == NOT_COMPARABLE)
         fputs("its code cannot be decoded, or is past the size limit\n", out);
+    if (item->degrees[BC_HEAD] && !item->part_cycles[BC_HEAD]) {
+        fputs("the work grows faster with the size: ", out);
+        put_degrees(out, item->degrees);
+        fputc('\n', out);
+    }
     fputs(item->reasons ? item->reasons : "", out);
     const bc_explanation *why = item->why;
     if (!why || !why->finding_count)

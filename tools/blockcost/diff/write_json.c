@@ -101,14 +101,16 @@ static json_t *change_as_json(const diff_result *result, const change *item)
     const double *compared = item->part_cycles[BC_HEAD] ? item->part_cycles : cycles;
     bool costed = item->verdict != NOT_COMPARABLE;
     bool paired = item->present[BC_BASE] && item->present[BC_HEAD];
+    /* A higher degree need not show at the assumed sizes. */
+    bool has_percent = paired && (!item->degrees[BC_HEAD] || compared[BC_HEAD] > compared[BC_BASE]);
     return json_pack(
-        "{so ss sb so so so so sI so sI so so so so so}", "function", json_text(item->name),
+        "{so ss sb so so so so sI so sI so so so so so so}", "function", json_text(item->name),
         "verdict", verdict_names[item->verdict], "fails",
         verdict_fails(result->rules, item->verdict), "cycles",
         both(item->present[BC_BASE] && costed ? json_amount(cycles[BC_BASE]) : json_null(),
              item->present[BC_HEAD] && costed ? json_amount(cycles[BC_HEAD]) : json_null()),
         "percent",
-        paired ? json_amount(100 * (compared[BC_HEAD] / compared[BC_BASE] - 1)) : json_null(),
+        has_percent ? json_amount(100 * (compared[BC_HEAD] / compared[BC_BASE] - 1)) : json_null(),
         "symbol", json_text(item->symbol), "file", json_text(item->file), "line",
         (json_int_t)item->line, "short_cycles",
         item->short_cycles[BC_BASE] > 0 ? amounts_as_json(item->short_cycles) : json_null(),
@@ -117,7 +119,11 @@ static json_t *change_as_json(const diff_result *result, const change *item)
                                  json_amount(item->budget->value))
                      : json_null(),
         "uncounted_callee", json_text(uncounted_callee(item)), "why", why_as_json(item->why),
-        "old_name", json_text(item->old_name), "reasons", json_taken_text(word_reasons(item)));
+        "old_name", json_text(item->old_name), "reasons", json_taken_text(word_reasons(item)),
+        "degree",
+        item->degrees[BC_HEAD]
+            ? both(json_integer(item->degrees[BC_BASE]), json_integer(item->degrees[BC_HEAD]))
+            : json_null());
 }
 
 void write_diff_json(FILE *out, const diff_result *result)
