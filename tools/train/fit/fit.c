@@ -28,6 +28,25 @@ static bool has_x87(const bc_instruction *instructions, size_t count)
     return false;
 }
 
+/* Whether it stores to addresses that it loads from an array, as a histogram does. The timer fills
+ * memory with a few values, so such stores collide far more often than they do on real data. */
+static bool scatters(const bc_instruction *instructions, size_t count)
+{
+    uint64_t moving = 0;
+    uint64_t loaded = 0;
+    for (size_t i = 0; i < count; i++)
+        moving |= instructions[i].write_set & instructions[i].read_set;
+    for (const bc_instruction *at = instructions; at < instructions + count; at++) {
+        uint64_t address = (BC_SLOT_BIT(at->base) | BC_SLOT_BIT(at->index)) & BC_REAL_SLOTS;
+        if (bc_has(at, BC_STORE) && address & loaded)
+            return true;
+        bool from_array =
+            (bc_has(at, BC_LOAD) && address & moving) || (at->read_set | address) & loaded;
+        loaded = from_array ? loaded | at->write_set : loaded & ~at->write_set;
+    }
+    return false;
+}
+
 /* A form that was timed is no longer unknown. */
 static size_t gather_samples(bc_table *table, const label *labels, size_t count,
                              const fit_options *options, sample *samples)
@@ -47,12 +66,13 @@ static size_t gather_samples(bc_table *table, const label *labels, size_t count,
                                                        : bc_status_text(status));
             continue;
         }
-        if (has_x87(instructions, length))
-            continue;
         bc_options wanted = {
             .mode = row->mode, .alias = options->alias, .shift_counts = BC_SHIFTS_ZERO};
-        samples[used++] = (sample){row->code, (uint32_t)row->size, (float)row->cycles,
-                                   bc_settle_options(&wanted, instructions, length)};
+        bc_options settled = bc_settle_options(&wanted, instructions, length);
+        if (has_x87(instructions, length) ||
+            (settled.mode == BC_MODE_LOOP && scatters(instructions, length)))
+            continue;
+        samples[used++] = (sample){row->code, (uint32_t)row->size, (float)row->cycles, settled};
         for (size_t i = 0; i < length; i++)
             ((bc_form *)instructions[i].form)->unknown = false;
     }
