@@ -104,6 +104,16 @@ BC_INLINE bc_lanes load_latencies_of(const bc_parameters *core)
     return (bc_lanes){0, scalar, BC_NEVER, scalar, 0, vector, BC_NEVER, vector};
 }
 
+/* A store commits after the one before it, and after all that is older has retired. The time is
+ * that at which its data would have to be ready to commit as late. A failed forward's latency
+ * counts from there, and its stall from retirement. */
+BC_INLINE bc_lanes commit_time(const bc_parameters *core, bc_lanes data, bc_lanes older,
+                               bc_lanes previous)
+{
+    bc_lanes retired = older - (core->failed_forward_latency - core->failed_forward_stall);
+    return bc_lanes_max(bc_lanes_max(data, retired), previous + core->store_commit);
+}
+
 BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays, bool delayed,
                             bc_lanes *times, bc_chains *chains)
 {
@@ -158,9 +168,8 @@ BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays
         bc_lanes flags = result - weights[BC_WEIGHT_EARLY_FLAGS];
         times[instruction->writes[BC_WRITE_CARRY]] = flags;
         times[instruction->writes[BC_WRITE_FLAGS]] = flags;
-        /* A store commits after all that is older has finished, and after the store before it. */
         if (delayed && block->forwards.any_fail && bc_has(instruction, BC_STORE)) {
-            committed = bc_lanes_max(committed + block->core->store_commit, latest);
+            committed = commit_time(block->core, result, latest, committed);
             result = delays->awaited ? committed : result;
         }
         if (delayed)
