@@ -1,5 +1,5 @@
 /* Building, evaluating, substituting, simplifying and printing formulas. */
-#include "function/formula/node.h"
+#include "function/formula/pack.h"
 
 #include <math.h>
 #include <setjmp.h>
@@ -165,6 +165,49 @@ static void a_copy_outlives_its_original(void **state)
     assert_true(assumed(copy, 0) == 8);
 }
 
+static void a_packed_formula_comes_back_whole(void **state)
+{
+    (void)state;
+    enum { TERMS = 1000, FORMULAS = 4 };
+    const bc_formula *field = unknown((bc_unknown){.origin = BC_ORIGIN_FIELD,
+                                                   .of = bc_formula_offset(pool, n, 8),
+                                                   .label = "count",
+                                                   .low = 1,
+                                                   .high = 99,
+                                                   .varies = true});
+    const bc_formula *guard = bc_formula_test(pool, BC_IS_BELOW, true, n, m, BC_DECIDED);
+    const bc_formula *series =
+        bc_formula_series(pool, 1, n, times(bc_formula_counter(pool, 1), field));
+    bc_term terms[TERMS];
+    for (int i = 0; i < TERMS; i++)
+        terms[i] = (bc_term){0.1 * (i + 1), bc_formula_min(pool, n, number(i))};
+    const bc_formula *formulas[FORMULAS] = {times(guard, series), NULL,
+                                            bc_mark_simplified(pool, number(-2.5), true),
+                                            bc_formula_total(pool, 3, terms, TERMS)};
+    bc_packer packer;
+    bc_packer_start(&packer, pool);
+    uint32_t place = bc_pack_list(&packer, formulas, FORMULAS);
+    size_t size = bc_packer_end(&packer);
+    uint8_t *bytes = memcpy(malloc(size), packer.bytes, size);
+
+    const bc_formula *found[FORMULAS] = {n, n, n, n};
+    bc_unpacker unpacker;
+    bc_unpacker_start(&unpacker, pool, bytes);
+    bc_unpack_list(&unpacker, place, 1U << 2, found);
+    assert_ptr_equal(found[0], n);
+    assert_true(bc_formula_is_simplified(found[2]));
+    bc_unpack_list(&unpacker, place, (1U << FORMULAS) - 1, found);
+    bc_unpacker_end(&unpacker);
+    free(bytes);
+    assert_null(found[1]);
+    for (int i = 0; i < FORMULAS; i += 1 + (i == 0)) {
+        assert_int_equal(found[i]->key, formulas[i]->key);
+        assert_true(value_at(found[i], 20, 7) == value_at(formulas[i], 20, 7));
+    }
+    assert_true(found[0]->varies);
+    assert_non_null(strstr(text_of(found[0]), "n->count"));
+}
+
 static int open_pool(void **state)
 {
     (void)state;
@@ -192,6 +235,7 @@ int main(void)
         cmocka_unit_test(a_range_passed_to_a_callee_becomes_its_length),
         cmocka_unit_test(a_large_formula_is_simplified_to_the_same_value),
         cmocka_unit_test(a_copy_outlives_its_original),
+        cmocka_unit_test(a_packed_formula_comes_back_whole),
     };
     return cmocka_run_group_tests(tests, open_pool, close_pool);
 }

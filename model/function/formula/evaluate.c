@@ -224,7 +224,7 @@ double bc_formula_value(bc_binding *binding, const bc_formula *formula)
 static double find_assumed(bc_binding *binding, const bc_formula *formula)
 {
     if (formula->kind == BC_UNKNOWN_VALUE)
-        return formula->unknown->origin != BC_ORIGIN_ODDS && !is_given(binding, formula);
+        return !is_given(binding, formula);
     if (bc_is_condition(formula) && formula->number != BC_DECIDED)
         return false;
     for (uint32_t i = 0; i < formula->count; i++)

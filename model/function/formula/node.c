@@ -262,10 +262,9 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
         node->key = mix_number(node->key, unknown->unit);
     node->unknown = copy;
     node->varies = unknown->varies;
-    node->plain = unknown->origin != BC_ORIGIN_ODDS;
     node->passed = unknown->origin == BC_ORIGIN_ARGUMENT ||
                    (unknown->origin == BC_ORIGIN_DISTANCE && unknown->of && unknown->of->passed);
-    node->degree = unknown->origin != BC_ORIGIN_ODDS;
+    node->degree = 1;
     if (unknown->of) {
         node->arguments = unknown->of->arguments;
         node->height = unknown->of->height + (unknown->of->height < UINT8_MAX);
@@ -273,7 +272,7 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
     }
     if (unknown->origin == BC_ORIGIN_ARGUMENT && unknown->index < BC_ARGUMENTS)
         node->arguments = 1U << unknown->index;
-    if (unknown->origin == BC_ORIGIN_STRING_LENGTH || unknown->origin == BC_ORIGIN_ODDS)
+    if (unknown->origin == BC_ORIGIN_STRING_LENGTH)
         node->low = 0;
     if (unknown->origin == BC_ORIGIN_TRIPS || unknown->origin == BC_ORIGIN_LIST_LENGTH)
         node->low = 1;

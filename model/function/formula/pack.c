@@ -106,7 +106,7 @@ static uint32_t pack_unknown(bc_packer *packer, const bc_formula *node)
     uint8_t *out = make_room(packer, LONGEST_HEAD + label_size);
     if (!out)
         return 0;
-    bool has_figures = unknown->low || unknown->high || unknown->unit || unknown->odds;
+    bool has_figures = unknown->low || unknown->high || unknown->unit;
     *out++ = head_of(node);
     *out++ = unknown->varies * VARIES | (label_size != 0) * LABELLED | has_figures * HAS_FIGURES;
     *out++ = (uint8_t)unknown->origin;
@@ -114,7 +114,7 @@ static uint32_t pack_unknown(bc_packer *packer, const bc_formula *node)
     out = put_place(packer, put_count(out, unknown->index), of);
     if (has_figures) {
         out = put_number(put_number(out, unknown->low), unknown->high);
-        out = put_number(put_number(out, unknown->unit), unknown->odds);
+        out = put_number(out, unknown->unit);
     }
     return finish(packer, label_size ? mempcpy(out, unknown->label, label_size) : out);
 }
@@ -197,7 +197,6 @@ static const bc_formula *unpack_unknown(bc_unpacker *unpacker, uint32_t place)
         unknown.low = get_number(&in);
         unknown.high = get_number(&in);
         unknown.unit = get_number(&in);
-        unknown.odds = get_number(&in);
     }
     unknown.label = flags & LABELLED ? (const char *)in : NULL;
     return bc_formula_unknown(unpacker->pool, &unknown);

@@ -146,8 +146,7 @@ static void put_unknown(writer *out, const bc_unknown *unknown)
         [BC_ORIGIN_SYMBOL] = "address",     [BC_ORIGIN_RESULT] = "result",
         [BC_ORIGIN_STRING_LENGTH] = "text", [BC_ORIGIN_DISTANCE] = "range",
         [BC_ORIGIN_LIST_LENGTH] = "length", [BC_ORIGIN_TRIPS] = "trips",
-        [BC_ORIGIN_ODDS] = "odds",          [BC_ORIGIN_RECURSION] = "calls",
-        [BC_ORIGIN_OTHER] = "value"};
+        [BC_ORIGIN_RECURSION] = "calls",    [BC_ORIGIN_OTHER] = "value"};
     const char *label = unknown->label && *unknown->label ? unknown->label : NULL;
     if (unknown->of && unknown->origin == BC_ORIGIN_FIELD) {
         put_field(out, unknown);

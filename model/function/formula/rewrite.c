@@ -199,9 +199,9 @@ static const bc_formula *earlier_copy(const bc_pool *pool, const bc_formula *nod
         if (bc_operand(copy, i) != terms[i].node)
             return NULL;
     const bc_unknown *own = unknown ? copy->unknown : NULL;
-    bool same = !own || (own->of == unknown->of && own->low == unknown->low &&
-                         own->high == unknown->high && own->unit == unknown->unit &&
-                         own->odds == unknown->odds && same_text(own->label, unknown->label));
+    bool same =
+        !own || (own->of == unknown->of && own->low == unknown->low && own->high == unknown->high &&
+                 own->unit == unknown->unit && same_text(own->label, unknown->label));
     return same ? copy : NULL;
 }
 

@@ -159,8 +159,6 @@ static const bc_formula *reduce(bc_rewriter *rewriter, const bc_formula *node)
         return reduce_product(rewriter, node);
     case BC_SERIES:
         return reduce_series(rewriter, node);
-    case BC_UNKNOWN_VALUE:
-        return node->unknown->origin == BC_ORIGIN_ODDS ? number_for(rewriter, node) : node;
     case BC_COUNTER:
         return node;
     case BC_FLOOR: {
