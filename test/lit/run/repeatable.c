@@ -7,6 +7,11 @@
 // RUN: env -i A=$(printf %%03001d 0) B=1 C=2 $(which blockcost) run -q -o %t/two.run -- $PWD/program > %t/two.out
 // RUN: python3 %S/Inputs/rows.py %t/one.run %t/two.run 0.1
 // RUN: cmp %t/one.out %t/two.out
+
+// Even a run that is mostly the loader's hardly moves.
+// RUN: env -i $(which blockcost) run -q -o %t/bare.run -- /bin/true
+// RUN: env -i $(seq -f V%%g=1 20) $(which blockcost) run -q -o %t/dressed.run -- /bin/true
+// RUN: python3 %S/Inputs/rows.py %t/bare.run %t/dressed.run 0.3
 #include <stdio.h>
 #include <stdlib.h>
 
