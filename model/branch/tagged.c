@@ -33,7 +33,7 @@ void bc_tagged_free(bc_tagged *tagged)
 typedef struct lookup {
     uint16_t *entries[1 + BC_TAGGED_TABLES];
     uint16_t tags[1 + BC_TAGGED_TABLES];
-    unsigned matches; /* a bit for each table */
+    unsigned matches; /* a bit for each table, the longest lowest */
 } lookup;
 
 static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_t place,
@@ -48,7 +48,7 @@ static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_
         uint64_t hash = bc_history(path, place, bc_span_of(taken_branches[table - 1])) + own;
         uint16_t *entry = found->entries[table] = &entries[(hash >> 32) * tagged->table_size >> 32];
         uint16_t tag = found->tags[table] = (uint16_t)(hash >> 27);
-        matches += (unsigned)((uint16_t)(*entry ^ tag) <= (uint16_t)~TAG) << table;
+        matches = (matches << 1) + ((uint16_t)(*entry ^ tag) <= (uint16_t)~TAG);
     }
     found->matches = matches;
 }
@@ -78,7 +78,7 @@ static void allocate(const lookup *found, unsigned first, uint16_t runs, bool ta
 
 static unsigned longest_of(unsigned matches)
 {
-    return 31 - (unsigned)__builtin_clz(matches);
+    return BC_TAGGED_TABLES - (unsigned)__builtin_ctz(matches);
 }
 
 bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place, uint32_t branch,
@@ -92,7 +92,9 @@ bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place
     uint16_t bias = USEFUL | (COUNTER * quick);
     found.entries[0] = &bias;
     unsigned table = longest_of(found.matches);
-    bool second = *found.entries[longest_of((found.matches ^ 1U << table) | 1)] & WEAKLY_TAKEN;
+    bool second =
+        *found.entries[longest_of((found.matches & (found.matches - 1)) | 1U << BC_TAGGED_TABLES)] &
+        WEAKLY_TAKEN;
     uint16_t *entry = found.entries[table];
     unsigned counter = *entry & COUNTER, useful = *entry & USEFUL;
     bool first = counter & WEAKLY_TAKEN;

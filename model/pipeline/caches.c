@@ -180,7 +180,8 @@ void bc_touch_outer_caches(bc_caches *caches, const uint64_t *addresses, size_t 
 {
     for (size_t i = 0; i < count; i++) {
         uint64_t page = addresses[i] >> BC_PAGE_BITS;
-        if (!bc_sets_touch(&caches->l2_tlb, page))
+        uint64_t *recent = &caches->touched_pages[page % BC_TOUCHED_PAGES];
+        if (*recent != page && !bc_sets_touch(&caches->l2_tlb, *recent = page))
             find_beyond_l1(caches, page_table_lines + page / ENTRIES_PER_LINE, BC_IN_L3);
         find_beyond_l1(caches, addresses[i] >> BC_LINE_BITS, BC_IN_L2);
     }

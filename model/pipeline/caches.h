@@ -23,6 +23,7 @@ typedef struct bc_lookup {
     bool decoded;     /* code that was not in the micro-op cache */
 } bc_lookup;
 
+enum { BC_TOUCHED_PAGES = 256 };
 enum { BC_STREAMS = 16, BC_STRIDES = 64, BC_FARTHEST_PREFETCH = 31 };
 
 /* Misses that each lie a fixed number of lines past the one before. */
@@ -42,6 +43,7 @@ typedef struct bc_caches {
     uint64_t entry_mask;
     uint32_t next_stream;
     uint32_t prefetch_lines;
+    uint64_t touched_pages[BC_TOUCHED_PAGES]; /* stands in for the first TLB in skipped code */
     bc_page_set seen_pages;
 } bc_caches;
 

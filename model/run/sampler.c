@@ -7,8 +7,8 @@
 #include <string.h>
 
 /* In instructions: the mean distance between samples, and the parts of one. */
-enum { PERIOD = 65536 };
-enum { APPROACH = 12000, WARMING = 2500, WATCHING = 3500, FILLING = 400, TIMING = 1400 };
+enum { PERIOD = 90000 };
+enum { APPROACH = 12000, WARMING = 2500, WATCHING = 3000, FILLING = 400, TIMING = 1400 };
 /* A sequence's first passes are not skipped, nor are so many instructions after each. */
 enum { YOUNG_PASSES = 64, AFTER_YOUNG = 500 };
 /* Where only some code counts, the opening may come late and in pieces. So many instructions are

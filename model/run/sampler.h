@@ -74,7 +74,7 @@ void bc_counter_settle(bc_counter *counter);
  * it would miss up to a third more. */
 static inline void bc_counter_note_branch(bc_counter *counter, bool mispredicted)
 {
-    enum { DOUBT = 64 };
+    enum { DOUBT = 48 };
     counter->doubt = mispredicted ? DOUBT : counter->doubt - (counter->doubt > 0);
 }
 

@@ -17,14 +17,23 @@ BC_HOT bool misses_filter(uint32_t *filter, uint64_t address)
     return missed;
 }
 
-/* A bit for each of up to 64 words that is not in the filter. */
+static uint64_t reversed(uint64_t bits)
+{
+    bits = __builtin_bswap64(bits);
+    bits = (bits & 0x0f0f0f0f0f0f0f0f) << 4 | (bits >> 4 & 0x0f0f0f0f0f0f0f0f);
+    bits = (bits & 0x3333333333333333) << 2 | (bits >> 2 & 0x3333333333333333);
+    return (bits & 0x5555555555555555) << 1 | (bits >> 1 & 0x5555555555555555);
+}
+
+/* A bit for each of up to 64 words that is not in the filter, the first word's lowest: finding the
+ * highest bit of a word is slow on AMD's cores. */
 static uint64_t filter_words(uint32_t *filter, const uint64_t *words, size_t count)
 {
     uint64_t missed = 0;
 #pragma GCC unroll 4
     for (size_t i = 0; i < count; i++)
         missed = (missed << 1) + misses_filter(filter, words[i]);
-    return missed;
+    return reversed(missed) >> (GROUP - count);
 }
 
 static void count_fault(const bc_skipped *skipped, size_t word)
@@ -43,10 +52,9 @@ static void touch_data(bc_sampler *sampler, const bc_skipped *skipped, const uin
     size_t used = 0;
     for (size_t start = 0; start < count; start += GROUP) {
         size_t size = count - start < GROUP ? count - start : GROUP;
-        uint64_t missed = filter_words(sampler->filter, words + start, size) << (GROUP - size);
-        while (missed) {
-            int place = __builtin_clzll(missed);
-            missed ^= UINT64_C(1) << (GROUP - 1 - place);
+        uint64_t missed = filter_words(sampler->filter, words + start, size);
+        for (; missed; missed &= missed - 1) {
+            int place = __builtin_ctzll(missed);
             uint64_t address = batch[used] = words[start + place];
             used += address >= LOWEST_ADDRESS;
             if (bc_pages_fault(sampler->pages, address) && address >= LOWEST_ADDRESS)

@@ -22,7 +22,7 @@ target_compile_options(blockcost-tracer PRIVATE -Wall -Wextra $<$<BOOL:${BLOCKCO
 target_link_options(blockcost-tracer PRIVATE -static -nodefaultlibs -nostartfiles -u _start
                     LINKER:-Ttext-segment=${load_address})
 foreach(function vgPlain_getenv vgPlain_di_notify_mmap vgPlain_kill_self sanityCheckIRSB cprop_BB
-                 do_deadcode_BB)
+                 do_deadcode_BB h_generic_calc_MAddF32 h_generic_calc_MAddF64)
   target_link_options(blockcost-tracer PRIVATE LINKER:--wrap=${function})
 endforeach()
 target_link_libraries(blockcost-tracer PRIVATE ${VALGRIND_LDFLAGS} gcc-sup-amd64-linux)

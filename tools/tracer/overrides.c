@@ -2,6 +2,7 @@
 #include "channel.h"
 #include "core.h"
 
+#include <cpuid.h>
 #include <pub_tool_libcbase.h>
 #include <pub_tool_libcfile.h>
 #include <pub_tool_vki.h>
@@ -10,6 +11,8 @@
 
 HChar *__real_vgPlain_getenv(const HChar *name);
 void __real_vgPlain_kill_self(Int number);
+void __real_h_generic_calc_MAddF32(float *result, float *a, float *b, float *c);
+void __real_h_generic_calc_MAddF64(double *result, double *a, double *b, double *c);
 
 /* The tracer is its own launcher, so it needs no installed Valgrind and cannot meet another
  * version. */
@@ -38,6 +41,31 @@ void *__wrap_cprop_BB(void *superblock)
 }
 
 void __wrap_do_deadcode_BB(void) {}
+
+static Bool host_has_fma(void)
+{
+    static unsigned version, brand, features, older_features;
+    if (!version)
+        __cpuid(1, version, brand, features, older_features);
+    return (features & bit_FMA) != 0;
+}
+
+/* Valgrind 3.19 works out each fused multiply-add in software. */
+void __wrap_h_generic_calc_MAddF32(float *result, float *a, float *b, float *c)
+{
+    if (host_has_fma())
+        __asm__("vfmadd231ss %3, %2, %0" : "=x"(*result) : "0"(*c), "x"(*a), "x"(*b));
+    else
+        __real_h_generic_calc_MAddF32(result, a, b, c);
+}
+
+void __wrap_h_generic_calc_MAddF64(double *result, double *a, double *b, double *c)
+{
+    if (host_has_fma())
+        __asm__("vfmadd231sd %3, %2, %0" : "=x"(*result) : "0"(*c), "x"(*a), "x"(*b));
+    else
+        __real_h_generic_calc_MAddF64(result, a, b, c);
+}
 
 void __wrap_vgPlain_kill_self(Int number)
 {
