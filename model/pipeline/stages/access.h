@@ -81,7 +81,8 @@ BC_HOT bc_time load(bc_pipeline *pipeline, bc_flight *it, uint64_t *events)
         bc_time start = from.ready - step->load_latency;
         if (from.store && !from.failed) {
             delay = (bc_delay){it->issue, BC_CAUSE_CHAIN};
-            if (pipeline->forward_shares.all)
+            /* One that also stores has such a port already. */
+            if (pipeline->forward_shares.all && !(it->does & BC_STEP_STORES))
                 start = bc_book_memory(&pipeline->ports, bc_later(start, it->issue),
                                        pipeline->forward_shares, false);
         }
