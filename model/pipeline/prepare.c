@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MICRO_OPS = 64, POINTER_SIZE = 8, UNLIMITED_GROUP = 4 };
+enum { MOST_MICRO_OPS = 64, POINTER_SIZE = 8, UNLIMITED_GROUP = 8 };
 
 /* Shares too small to matter are the fit's noise, and would only wait for full ports. */
 static uint8_t share_of(float cycles)
@@ -261,11 +261,16 @@ static void choose_alus(const bc_units *units, bc_prepared *step)
     }
     step->takes_alu = operations;
     step->does |= operations == 2 && !microcoded ? BC_STEP_TWO_ALUS : 0;
+    /* The other ALUs of its class stay empty when a vector unit delivers an integer. */
+    bool delivers =
+        step->alu_class && step->does & BC_STEP_VECTOR && step->writes[0] < BC_SLOT_VECTOR;
+    unsigned taken =
+        delivers ? (unsigned)__builtin_popcount(units->class_alus[step->alu_class]) : 1;
     for (uint8_t class = 0; class < units->class_count; class++) {
         unsigned alus = units->class_alus[class];
         uint8_t *share = &step->execution.of[units->class_resources[class]];
         bool among = operations && !(units->class_alus[step->alu_class] & ~alus);
-        unsigned one = among * BC_WHOLE_CYCLE / (unsigned)__builtin_popcount(alus);
+        unsigned one = among * taken * BC_WHOLE_CYCLE / (unsigned)__builtin_popcount(alus);
         *share = microcoded ? *share : 0;
         step->dispatch_shares |=
             bc_dispatch_share(BC_LIMIT_ALUS + class, *share > one ? *share : one);

@@ -152,7 +152,9 @@ bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_m
         history->caution = CAUTIOUS_LOADS;
     }
     bc_time known = bc_later(store->data, store->address_known + stores->address_time);
-    from.ready = bc_later(known + bc_latency(bc_forward_latency(core, load, &storer)), wary);
+    bool updates = bc_has(load, BC_STORE) && bc_has(&storer, BC_LOAD);
+    float latency = bc_forward_latency(core, load, &storer) - (updates ? core->update_saving : 0);
+    from.ready = bc_later(known + bc_latency(latency), wary);
     return from;
 }
 

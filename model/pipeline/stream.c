@@ -37,7 +37,7 @@ bc_status bc_pipeline_open(const bc_table *table, const bc_pipeline_options *opt
     const bc_parameters *core = pipeline->core = &table->parameters;
     pipeline->lifted = options ? *options : (bc_pipeline_options){0};
     pipeline->x87 = bc_x87_start();
-    if (core->dispatches_to_ports != 0 && !pipeline->lifted.no_front_end)
+    if (core->dispatches_to_ports != 0)
         bc_units_init(&pipeline->units, table);
     pipeline->mode = BC_MODE_LOOP;
     pipeline->store_cause = BC_CAUSE_STORES;

@@ -17,6 +17,7 @@
     X(release_latency, 8, false)     /* until a finished entry can be dispatched to again */ \
     X(store_queue, 56, false) \
     X(forward_cycles, 0, false)      /* of the store ports, for a load that a store feeds */ \
+    X(update_saving, 0, false)       /* less, to forward from one read-modify-write to another */ \
     X(partial_store_replay, 0, false) /* for a commit that comes within partial_store of another */ \
     X(renamed_loads, 24, false)      /* pairs with stores off the stack, that renaming can learn */ \
     X(renaming_reach, 16, false)     /* stores back, for a renamed load */ \

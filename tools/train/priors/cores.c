@@ -92,7 +92,10 @@
     "mispredict_penalty 20.6\n partial_store 5\n failed_forward_stall 18\n" \
     "failed_forward_latency 18\n avx_transition 340\n flags_replay 33\n" \
     "failed_vector_latency 2\n partial_word_latency 7\n store_reach 128\n overlaps_failures 1\n" \
-    "fetch_slots 20\n"
+    "fetch_slots 20\n dispatches_to_ports 1\n dispatch_constants 6\n dispatch_lines 2\n" \
+    "forward_cycles 0.5\n update_saving 1\n partial_store_replay 3\n slow_elements 32\n" \
+    "fill_cycles 1.7\n write_back_cycles 2.7\n indirect_latency 1.1\n release_latency 9\n" \
+    "pending_loads 46\n"
 #define ZEN4 ZEN3 \
     "avx512 1\n window 320\n fetch_width 9\n failed_forward_latency 19\n flags_replay 16\n" \
     "micro_op_cache 6912\n load_queue 136\n integer_registers 192\n vector_registers 160\n" \
@@ -138,7 +141,7 @@ static const core cores[] = {
     {"znver2", "zen2", "Zen 2", ZEN2,
      {2, 2, 1, 1, 3}, 256, X87_ZEN, .alike_alus = true},
     {"znver3", "zen3", "Zen 3", ZEN3 ZEN3_STALLS,
-     {3, 2, 2, 1, 3}, 256, .x87 = X87_ZEN3},
+     {3, 2, 2, 1, 3}, 256, .x87 = X87_ZEN3, .free_jumps = true},
     {"znver4", "zen4", "Zen 4", ZEN4,
      {3, 2, 2, 1, 3}, 256, .x87 = X87_ZEN3},
     {"znver5", "zen4", "Zen 4, with the units of a desktop or server Zen 5", ZEN5,

@@ -21,6 +21,7 @@ typedef struct core {
     correction *corrections[MOST_CORRECTIONS];
     const char *lacks; /* the listing's instruction-set families that it lacks, between spaces */
     bool alike_alus;   /* every integer unit can shift and read the flags */
+    bool free_jumps;   /* a direct jump needs no unit */
     bool six_alus;
 } core;
 

@@ -37,6 +37,8 @@ static void add_listed_ports(const context *in, const listed_form *listed, float
  * can shift and read the flags, as their throughput shows. */
 static void add_zen_integer_ports(const context *in, const listed_form *listed, float *weights)
 {
+    if (in->facts->free_jumps && matches(listed->name, "jmp rel"))
+        return;
     const char *ports = "alu0123";
     bool branches = matches(listed->name, "j*|call*|ret*");
     if (matches(listed->name, "?(i)mul *|mulx *|crc32 *|pdep *|pext *"))
