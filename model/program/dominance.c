@@ -148,7 +148,7 @@ static unsigned degree_of_count(bc_comparison *both, const bc_region *loop)
         return 0;
     if (!bc_has_origin(loop->cost->trip_count, BC_ORIGIN_LIST_LENGTH))
         return bc_formula_degree(
-            bc_formula_polynomial(both->work->pool, both->binding, loop->count));
+            bc_formula_polynomial(both->work->pool, both->binding, loop->plain_count));
     return loop->depth == 1 || bc_is_in_shared_callee(both, loop);
 }
 

@@ -28,10 +28,12 @@ const char *bc_keep_text(bc_comparison *both, bc_explanation *why, const char *t
 static const char *keep_count(bc_comparison *both, bc_explanation *why, const bc_region *loop)
 {
     char text[FORMULA_SIZE];
-    const bc_formula *count = bc_formula_polynomial(both->work->pool, both->binding, loop->count);
+    const bc_formula *count =
+        bc_formula_polynomial(both->work->pool, both->binding, loop->plain_count);
     if (bc_formula_print(count, text, sizeof text) > LONGEST_FORMULA ||
         loop->cost->basis == BC_TRIPS_GUESSED)
-        snprintf(text, sizeof text, "perhaps %.0f", loop->own_iterations);
+        snprintf(text, sizeof text, "perhaps %.0f",
+                 loop->partner ? loop->own_iterations : loop->iterations);
     return bc_keep_text(both, why, text);
 }
 

@@ -341,7 +341,9 @@ static void judge_moved_loops(bc_comparison *both, int side, bc_slowdowns *all)
             lost_share(both, side, 0) > sweeping_edit)
             continue;
         bc_region *old = bc_most_similar_loop(both, new);
-        double from = old ? bc_fresh_cycles(both, old, BC_MOST) : INFINITY;
+        if (!old)
+            continue;
+        double from = bc_fresh_cycles(both, old, BC_MOST);
         if (to < gross_ratio * from + unlikely_arm.cycles ||
             to / new->width < (1 + gross_ratio) * from / old->width)
             continue;

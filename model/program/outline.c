@@ -134,10 +134,16 @@ static void add_call(builder *state, bc_node *node, bc_node *next)
     bc_instance *inner = routine || expand ? BC_TAKE(both->work, bc_instance, 1) : NULL;
     for (size_t i = 0; inner && i < BC_ARGUMENTS; i++)
         inner->arguments[i] = bc_restate(both, node->instance, node->call->arguments[i]);
-    node->walks = routine && found.routine->length != BC_LENGTH_NONE;
     if (routine)
         node->routine = bc_formula_call(
             both->work->pool, bc_routine_cycles(both->work->pool, &found), inner->arguments);
+    if (routine && found.per_byte > 0) {
+        bc_pool *pool = both->work->pool;
+        const bc_formula *rest =
+            bc_formula_add(pool, node->routine, -1, bc_formula_constant(pool, found.base));
+        node->length = bc_formula_scale(pool, rest, 1.0 / found.per_byte);
+        node->searches = found.routine->traits & BC_ROUTINE_STOPS_EARLY;
+    }
     if (expand)
         inner->code = bc_analyse_once(both, node->callee, inner->arguments);
     if (!expand || !inner->code || inner->code->status != BC_OK) {

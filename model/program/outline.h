@@ -79,7 +79,8 @@ typedef struct bc_node {
     const bc_build_function *callee;
     const bc_instance *expansion;
     const bc_formula *routine; /* the cycles of a call to a library routine */
-    bool walks;                /* that routine takes a length */
+    const bc_formula *length;  /* the bytes that it goes through, or NULL */
+    bool searches;             /* it may stop before that */
     int other_depth;    /* the most loops around a call to its callee in the other outline, or -1 */
     bool ordered, open; /* for the search that orders the region */
     bool fresh;         /* no block in the other outline does the same work */

@@ -5,6 +5,8 @@
  * and replaces nothing. Otherwise it takes every size to be 1. */
 #include "program/pairing.h"
 
+#include "function/policy.h"
+
 #include <math.h>
 
 enum { MOST_UNKNOWNS = 8 };
@@ -63,8 +65,9 @@ static bool has_shared_unknowns(const bc_outline *other, const bc_formula *formu
 
 /* What a pair of regions tells of the work that only one of them has. */
 typedef struct surroundings {
-    bc_region *region;  /* the innermost that has a partner */
-    bool replaces_scan; /* the partner calls a routine that walks memory, and this one does not */
+    bc_region *region; /* the innermost that has a partner */
+    const bc_node
+        *scan; /* the partner's call to a routine that walks memory, if this one has none */
     bool replaces_loop; /* the partner has a loop that this one lacks */
     bool replaces_call;
     bc_edit edit;
@@ -82,7 +85,8 @@ static const surroundings *survey(bc_comparison *both, bc_region *region)
         const bc_node *node = region->partner->nodes[i];
         bool lost_call = node->call && !node->expansion && !node->called_by_both;
         around->replaces_loop |= node->loop && !node->partner && !bc_is_idle_copy(node->loop);
-        around->replaces_scan |= lost_call && node->walks;
+        if (lost_call && node->length)
+            around->scan = node;
         around->replaces_call |= lost_call;
     }
     return around;
@@ -114,8 +118,15 @@ static void price_loop(bc_comparison *both, const bc_outline *other, bc_node *no
     bc_region *loop = node->loop;
     const surroundings *around = survey(both, node->region);
     bool shared = has_shared_unknowns(other, loop->count);
-    bool scans = around->replaces_scan && around->region == node->region && loop->cost->innermost &&
-                 (shared || has_length(loop));
+    bool scans = around->scan && around->region == node->region && loop->cost->innermost;
+    /* A search within a loop is assumed to end soon, but a routine's to run to its end. */
+    if (scans && around->scan->searches && loop->runs && loop->iterations <= BC_TOKEN_LENGTH &&
+        (loop->cost->exits_early || loop->cost->basis == BC_TRIPS_GUESSED)) {
+        loop->plain_count = around->scan->length;
+        loop->iterations = fmax(bc_formula_value(both->binding, loop->plain_count), loop->width);
+    } else {
+        scans &= shared || has_length(loop);
+    }
     node->region->replaces_routine |= scans;
     bool moved = !around->replaces_loop && bc_is_in_shared_callee(both, loop);
     bool given = loop->cost->basis == BC_TRIPS_ASSUMED && bc_formula_arguments(loop->count);

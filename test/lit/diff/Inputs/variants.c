@@ -374,6 +374,14 @@ void passes_loop_split(double *a, double *b, long n)
     OLD(for (long i = 0; i < n; i++) { a[i] = exp(a[i]); b[i] = log(b[i]); })
     NEW(for (long i = 0; i < n; i++) a[i] = exp(a[i]); for (long i = 0; i < n; i++) b[i] = log(b[i]);)
 }
+long passes_memcmp_in_search(char **keys, long count, const char *key, size_t size)
+{
+    for (long k = 0; k < count; k++) {
+        OLD(size_t i = 0; while (i < size && keys[k][i] == key[i]) i++; if (i == size) return k;)
+        NEW(if (!memcmp(keys[k], key, size)) return k;)
+    }
+    return -1;
+}
 long passes_retry(long x)
 {
     OLD(return outside(x) + 1;)
