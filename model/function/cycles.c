@@ -205,7 +205,7 @@ static double own_cycles(costing *pass, uint32_t index, const bc_cost *cost, dou
     const path *path = &pass->path;
     /* An iteration that needs the last one's result, from memory, cannot start before it ends. */
     double cycles = path->inner_count && pass->dependences[index].on_result
-                        ? fmax(cost->cycles, cost->latency)
+                        ? fmaxf(cost->cycles, cost->latency)
                         : one_pass(pass->context, cost);
     for (uint32_t i = 0; i < path->inner_count; i++) {
         const bc_cost *inner = &pass->result->loops[path->inner[i]].cost;

@@ -33,8 +33,6 @@ static double size_in_range(const bc_unknown *unknown, double size)
 double bc_assumed_value(const bc_unknown *unknown, double size)
 {
     switch (unknown->origin) {
-    case BC_ORIGIN_ODDS:
-        return unknown->odds;
     case BC_ORIGIN_TRIPS:
         return uncounted_trips(unknown, size);
     case BC_ORIGIN_RECURSION:

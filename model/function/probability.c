@@ -266,7 +266,7 @@ static void add_own_work(const bc_cfg *cfg, const bc_cfg_block *block, outlook *
         const bc_instruction *at = &cfg->instructions[i];
         calls += bc_has(at, BC_CALL) | ((at->flow == BC_FLOW_JUMP) & (cfg->references[i] != NULL));
         stores |=
-            bc_has(at, BC_STORE) & (at->right != BC_OPERAND_IMMEDIATE) & !bc_has(at, BC_STACK);
+            bc_has(at, BC_STORE) && at->right != BC_OPERAND_IMMEDIATE && !bc_has(at, BC_STACK);
     }
     own->calls += calls;
     own->work += block->count + calls * WORK_OF_CALL;

@@ -3,7 +3,7 @@
  * and the frequency pass then takes its runs off the blocks that it skips. */
 #include "threading.h"
 
-enum { MOST_SKIPPED_BLOCKS = 6, LONGEST_SKIPPED_BLOCK = 6, LARGEST_LOOP = 128 };
+enum { MOST_SKIPPED_BLOCKS = 6, LONGEST_SKIPPED_BLOCK = 6, LONGEST_LATCH = 24, LARGEST_LOOP = 128 };
 
 const bc_instruction *bc_test_in(const bc_cfg *cfg, const bc_cfg_block *block)
 {
@@ -71,7 +71,8 @@ static bool is_copy(const bc_instruction *left, const bc_instruction *right)
 /* Whether `outer` has, among its own blocks, a copy of a counter's step that the block takes. */
 static bool shares_step(const bc_cfg *cfg, const bc_cfg_loop *outer, const bc_cfg_block *block)
 {
-    for (uint32_t i = block->first; i < block->first + block->count; i++) {
+    uint32_t end = block->first + block->count;
+    for (uint32_t i = block->count > LONGEST_LATCH ? end - LONGEST_LATCH : block->first; i < end; i++) {
         const bc_instruction *step = &cfg->instructions[i];
         bool adds = step->operation == BC_OP_ADD || step->operation == BC_OP_SUBTRACT;
         if (!(adds && step->right == BC_OPERAND_IMMEDIATE) && step->operation != BC_OP_INCREMENT &&
