@@ -72,7 +72,8 @@ static bool is_copy(const bc_instruction *left, const bc_instruction *right)
 static bool shares_step(const bc_cfg *cfg, const bc_cfg_loop *outer, const bc_cfg_block *block)
 {
     uint32_t end = block->first + block->count;
-    for (uint32_t i = block->count > LONGEST_LATCH ? end - LONGEST_LATCH : block->first; i < end; i++) {
+    for (uint32_t i = block->count > LONGEST_LATCH ? end - LONGEST_LATCH : block->first; i < end;
+         i++) {
         const bc_instruction *step = &cfg->instructions[i];
         bool adds = step->operation == BC_OP_ADD || step->operation == BC_OP_SUBTRACT;
         if (!(adds && step->right == BC_OPERAND_IMMEDIATE) && step->operation != BC_OP_INCREMENT &&

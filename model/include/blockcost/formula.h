@@ -30,7 +30,6 @@ typedef enum bc_origin {
     BC_ORIGIN_DISTANCE,      /* from the start of a range to its end; `of` is their difference */
     BC_ORIGIN_LIST_LENGTH,   /* the trips of an outermost loop that walks on through its data */
     BC_ORIGIN_TRIPS,         /* of any other loop that does not count */
-    BC_ORIGIN_ODDS,          /* the chance that a branch goes one way */
     BC_ORIGIN_RECURSION,     /* how many calls of `label` one call from outside leads to */
     BC_ORIGIN_OTHER,         /* a value that the code computes in a way that is not followed */
 } bc_origin;
@@ -45,7 +44,6 @@ typedef struct bc_unknown {
     uint64_t key;
     double low, high; /* the values for which its loops run; both 0 means any */
     double unit;      /* of a distance: the bytes in an element; 0 means 1 */
-    double odds;      /* of a branch: what is assumed */
     bool varies;      /* from one iteration of a loop to the next, so it stands for its mean */
     uint8_t nesting;  /* of trips: how many loops around this one do not count either */
 } bc_unknown;

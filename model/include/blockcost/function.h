@@ -22,6 +22,8 @@ typedef struct bc_function_options {
     /* Costs the function for a caller that passes constants: a bit for each that is known. */
     unsigned known_arguments;
     int64_t arguments[BC_ARGUMENTS];
+    bool
+        without_edges; /* leaves out `edges`, and each loop's `main`, which only comparisons need */
 } bc_function_options;
 
 typedef enum bc_trips {
