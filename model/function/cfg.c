@@ -169,10 +169,12 @@ static uint32_t add_blocks(const bc_context *context, bc_cfg *cfg, uint32_t inde
                         cfg->instructions + cfg->instruction_count, size, &decoded);
     decoded += cfg->instruction_count;
     annotator next = annotate_from(record, offset);
-    do
+    for (; index < end; index++) {
         add_block(&next, cfg, index, decoded);
-    while (!cfg->blocks[index++].undecoded && index < end);
-    return index;
+        if (cfg->blocks[index].undecoded)
+            return index + 1;
+    }
+    return end;
 }
 
 static int by_target(const void *left, const void *right)

@@ -166,10 +166,11 @@ void bc_formula_to_text(bc_text_style style, bc_pool *pool, const bc_function_op
     }
     keep_on_one_line(shown->text);
     shown->largest_coefficient = largest_coefficient(part ? part : polynomial);
+    if (style == BC_TEXT_BARE)
+        return;
     /* If only the constant is left, the others' unknowns still say that the cost varies. */
     const bc_unknown *unknowns[BC_SHOWN_UNKNOWNS];
-    if (style != BC_TEXT_BARE)
-        shown->unknown_count = bc_formula_unknowns(part && !bc_is_number(part) ? part : polynomial,
+    shown->unknown_count = bc_formula_unknowns(part && !bc_is_number(part) ? part : polynomial,
                                                    unknowns, BC_SHOWN_UNKNOWNS);
     for (size_t i = 0; i < shown->unknown_count; i++)
         show_unknown(unknowns[i], binding, &shown->unknowns[i]);

@@ -150,7 +150,7 @@ void resolve_target(const elf_image *image, placed_instruction *instruction)
     /* An endbr64 may come before the stub's jump. */
     for (int i = 0; i < 2 && address - section->address < section->size; i++) {
         uint64_t offset = address - section->address;
-        placed_instruction stub;
+        placed_instruction stub = {0};
         decode_at(image, address, section->bytes + offset, section->size - offset, &stub);
         if (stub.flow == BC_FLOW_INDIRECT_JUMP && stub.field) {
             look_through_slot(image, instruction, stub.target);
