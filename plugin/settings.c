@@ -181,5 +181,6 @@ bc_function_options settings_options(const struct settings *settings, const char
 {
     return (bc_function_options){.trips = trips_for(settings, function),
                                  .values = settings->values,
-                                 .value_count = settings->value_count};
+                                 .value_count = settings->value_count,
+                                 .without_edges = true};
 }

@@ -171,7 +171,7 @@ void bc_formula_to_text(bc_text_style style, bc_pool *pool, const bc_function_op
     /* If only the constant is left, the others' unknowns still say that the cost varies. */
     const bc_unknown *unknowns[BC_SHOWN_UNKNOWNS];
     shown->unknown_count = bc_formula_unknowns(part && !bc_is_number(part) ? part : polynomial,
-                                                   unknowns, BC_SHOWN_UNKNOWNS);
+                                               unknowns, BC_SHOWN_UNKNOWNS);
     for (size_t i = 0; i < shown->unknown_count; i++)
         show_unknown(unknowns[i], binding, &shown->unknowns[i]);
 }

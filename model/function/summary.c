@@ -247,7 +247,7 @@ static void describe_loops(bc_analysis *analysis, bc_function_cost *cost)
             cost->loops[i].basis >= BC_TRIPS_ASSUMED && !bc_is_number(cost->loops[i].trip_count);
     }
     bc_binding large = {.trips = LARGE_SIZE - 1};
-    for (uint32_t i = 0; i < cost->loop_count; i++)
+    for (uint32_t i = 0; i < cost->loop_count && !analysis->context.options.without_edges; i++)
         find_main_loop(analysis, &large, cost->loops, i);
     bc_binding_reset(&large);
     for (bc_loop_cost *loop = cost->loops; loop < cost->loops + cost->loop_count; loop++)
@@ -296,7 +296,8 @@ void bc_summarise(bc_analysis *analysis, bc_function_cost *cost)
     describe_blocks(analysis, cost, terms);
     add_repeats(analysis, cost, terms + cost->block_count);
     describe_loops(analysis, cost);
-    describe_edges(analysis, cost);
+    if (!context->options.without_edges)
+        describe_edges(analysis, cost);
 
     double constant = 0;
     size_t kept = 0;

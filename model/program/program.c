@@ -137,7 +137,8 @@ static void add_sites(const bc_function_cost *cost, bc_binding *binding, bc_pack
         if (next == calls || !same_callee(next[-1].call, site.call))
             draft->callees[draft->cost.callee_count++] =
                 (bc_callee_cost){site.call->name, BC_NONE, BC_CALLEE_UNCOUNTED, 0, 0};
-        for (next++; next < end && next->key == site.key && same_callee(next->call, site.call); next++)
+        for (next++; next < end && next->key == site.key && same_callee(next->call, site.call);
+             next++)
             site.runs = bc_formula_add(cost->pool, site.runs, 1, next->runs);
         site.runs = bc_formula_simplify(cost->pool, binding, site.runs);
         draft->sites[draft->site_count++] = pack_site(packer, &site, draft->cost.callee_count - 1);

@@ -78,6 +78,7 @@ static void add_function(build_job *job, const input_function *function,
     const bc_record *record = function->record;
     bc_function_cost *cost = &thread_scratch()->cost;
     bc_function_options options = settings_options(settings, names, function->trips);
+    options.without_edges = true;
     row->trips = options.trips;
     row->table = settings_table(settings, record->cpu, record->avx512);
     cost_with_options(row->table, record, function->snippet, &options, cost);
