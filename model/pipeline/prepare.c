@@ -261,16 +261,11 @@ static void choose_alus(const bc_units *units, bc_prepared *step)
     }
     step->takes_alu = operations;
     step->does |= operations == 2 && !microcoded ? BC_STEP_TWO_ALUS : 0;
-    /* The other ALUs of its class stay empty when a vector unit delivers an integer. */
-    bool delivers =
-        step->alu_class && step->does & BC_STEP_VECTOR && step->writes[0] < BC_SLOT_VECTOR;
-    unsigned taken =
-        delivers ? (unsigned)__builtin_popcount(units->class_alus[step->alu_class]) : 1;
     for (uint8_t class = 0; class < units->class_count; class++) {
         unsigned alus = units->class_alus[class];
         uint8_t *share = &step->execution.of[units->class_resources[class]];
         bool among = operations && !(units->class_alus[step->alu_class] & ~alus);
-        unsigned one = among * taken * BC_WHOLE_CYCLE / (unsigned)__builtin_popcount(alus);
+        unsigned one = among * BC_WHOLE_CYCLE / (unsigned)__builtin_popcount(alus);
         *share = microcoded ? *share : 0;
         step->dispatch_shares |=
             bc_dispatch_share(BC_LIMIT_ALUS + class, *share > one ? *share : one);
@@ -321,12 +316,17 @@ static uint64_t holds_of(const bc_prepared *step)
                          !renamed && result < BC_SLOT_MASK);
 }
 
-static void complete(const bc_pipeline *pipeline, bc_prepared *step)
+static void complete(const bc_pipeline *pipeline, const bc_form *form, bc_prepared *step)
 {
     step->books_execution = step->does & BC_STEP_EXECUTES;
     if (pipeline->units.class_count) {
         choose_alus(&pipeline->units, step);
         choose_address_unit(step);
+        /* Microcode is dispatched no faster than the ALUs take it. */
+        size_t alus = pipeline->units.class_resources[0];
+        if (step->execution.of[alus] && !pipeline->lifted.no_front_end)
+            step->dispatch_time =
+                (int32_t)bc_later(step->dispatch_time, bc_ticks(form->weights[alus]));
     }
     if (step->kind != BC_KIND_JOINED)
         step->kind = kind_of(step);
@@ -387,7 +387,7 @@ bc_status bc_sequence_new(const bc_pipeline *pipeline, uint64_t address,
     if (count == 1 && accesses[0] && strncmp(instructions->form->name, "rep", strlen("rep")) == 0)
         prepare_string(pipeline, accesses[0], sequence);
     for (size_t i = 0; i < count + (sequence->element != 0); i++)
-        complete(pipeline, &sequence->steps[i]);
+        complete(pipeline, instructions[i < count ? i : 0].form, &sequence->steps[i]);
     *result = sequence;
     return BC_OK;
 }

@@ -78,11 +78,15 @@ BC_HOT bc_time issue(bc_pipeline *pipeline, const bc_flight *it, bc_time start)
         return start;
     bc_time last = bc_later(step->latency - BC_CYCLE, 0);
     bc_time lead = it->does & BC_STEP_VECTOR ? last : 0;
-    start =
-        bc_issue_to(units, &pipeline->ports, bc_take_alu(units, step->alu_class), start + lead) -
-        lead;
+    unsigned alu = bc_take_alu(units, step->alu_class);
+    start = bc_issue_to(units, &pipeline->ports, alu, start + lead) - lead;
+    /* An integer from a vector unit costs the other ALU of its class a cycle too. */
+    unsigned others = units->class_alus[step->alu_class] & ~(1U << alu);
+    if (it->does & BC_STEP_VECTOR && step->writes[0] < BC_SLOT_VECTOR && step->alu_class && others)
+        bc_book_unit(units, (unsigned)__builtin_ctz(others),
+                     bc_cycle_within(&pipeline->ports, start + lead), pipeline->ports.horizon);
     if (BC_RARELY(it->does & BC_STEP_TWO_ALUS)) {
-        unsigned alu = dispatch_second(pipeline, step);
+        alu = dispatch_second(pipeline, step);
         bc_time ready = bc_later(start + last + step->second_delay, pipeline->group_end);
         bc_time waited = bc_issue_to(units, &pipeline->ports, alu, ready) - ready;
         start = step->second_delay ? start : bc_delayed_by(start, bc_cycle_of(waited));
