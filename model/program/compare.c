@@ -25,6 +25,7 @@ typedef struct job {
     bc_judgement *judgement;
     bc_explanation *why;
     const bc_analysed *code[2];
+    bool adds_work; /* it is slower only outside loops, where it has new calls or loops */
 } job;
 
 bc_verdict bc_compare_cycles(const bc_rules *rules, const double cycles[2])
@@ -210,11 +211,19 @@ static void record_cause(job *state, const bc_slowdowns *cause, const double cyc
         bc_explain_slowdowns(&state->both, cause, state->why);
 }
 
+static bool has_extra_work(const bc_comparison *both)
+{
+    return both->outlines[BC_HEAD].top->entry->after[BC_TYPICAL].extra > 0;
+}
+
 /* Whether the side that is slower with long loops may not be with short ones. A slowdown from an
  * edit holds unless the edit clearly pays there. Another compiler's must show there too. */
 static bool crosses(job *state, int side)
 {
     bc_comparison *both = &state->both;
+    /* Only the assumed size took the way to it. */
+    if (state->adds_work && !has_extra_work(both))
+        return true;
     if (!both->recompiled)
         return bc_is_clearly_cheaper(both, state->rules, side) &&
                (side == BC_BASE ||
@@ -261,10 +270,12 @@ static void judge(job *state)
     bc_judgement *judgement = state->judgement;
     bc_slowdowns cause = bc_find_slowdowns(both, state->rules, BC_HEAD);
     bool may_cross = true;
+    state->adds_work = cause.worst.evidence == BC_EVIDENCE_SURE && !cause.degrees[BC_HEAD] &&
+                       !cause.first->next && !cause.worst.region->cost && has_extra_work(both);
     judgement->verdict = BC_VERDICT_WITHIN_LIMITS;
     if (cause.worst.evidence == BC_EVIDENCE_SURE) {
         judgement->verdict = BC_VERDICT_SLOWER;
-        may_cross = cause.may_cross;
+        may_cross = cause.may_cross || state->adds_work;
     } else if (cause.worst.evidence == BC_EVIDENCE_GUESSED || trades_for_unknown(both)) {
         judgement->verdict = BC_VERDICT_DEPENDS;
         may_cross = false;

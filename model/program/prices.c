@@ -1,8 +1,8 @@
 /* Prices the calls and loops that have no counterpart in the other build.
  *
  * Their sizes may only be assumed, and a guess must not decide. So the least estimate takes an
- * assumed size only if the other build's work depends on the same unknowns, or if this work is new
- * and replaces nothing. Otherwise it takes every size to be 1. */
+ * assumed size only if the other build's work depends on the same unknowns, or if the caller gives
+ * it and this work replaces nothing. Otherwise it takes every size to be 1. */
 #include "program/pairing.h"
 
 #include "function/policy.h"
@@ -66,8 +66,8 @@ static bool has_shared_unknowns(const bc_outline *other, const bc_formula *formu
 /* What a pair of regions tells of the work that only one of them has. */
 typedef struct surroundings {
     bc_region *region; /* the innermost that has a partner */
-    const bc_node
-        *scan; /* the partner's call to a routine that walks memory, if this one has none */
+    /* The partner's call to a routine that walks memory, if this one has none. */
+    const bc_node *scan;
     bool replaces_loop; /* the partner has a loop that this one lacks */
     bool replaces_call;
     bc_edit edit;

@@ -382,6 +382,13 @@ long passes_memcmp_in_search(char **keys, long count, const char *key, size_t si
     }
     return -1;
 }
+long passes_more_when_large(const long *v, long n)
+{
+    long sum = 0;
+    for (long i = 0; i < n; i++) sum = sum * 7 ^ v[i];
+    NEW(if (n > 500) sum += norm((const double *)v, n);)
+    return sum;
+}
 long passes_retry(long x)
 {
     OLD(return outside(x) + 1;)
