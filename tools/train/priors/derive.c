@@ -117,7 +117,7 @@ static void add_memory(const context *in, const listed_form *listed, float *weig
 
 /* From Zen 3 on, one path takes vector stores and results bound for integer registers, which then
  * borrow an integer unit's write port. A result for the flags takes half as long there. A
- * third source register borrows that path's read port, until Zen 5, which has two such paths.
+ * third source operand borrows that path's read port, until Zen 5, which has two such paths.
  * Another path leads the other way. */
 static void add_transfers(const context *in, const listed_form *listed, float *weights)
 {
@@ -132,8 +132,7 @@ static void add_transfers(const context *in, const listed_form *listed, float *w
         row_add_micro_ops(in->table, "alu12", 1, weights);
     } else if (matches(name, "*,r[36]*")) {
         *row_resource(in->table, weights, "to-vector") = 1;
-    } else if (in->facts->rates.vector_stores == 1 && !memory_in_name(name) &&
-               matches(name, "vf?(n)m*|?(v)?(p)blendv*")) {
+    } else if (in->facts->rates.vector_stores == 1 && matches(name, "vf?(n)m*|?(v)?(p)blendv*")) {
         *row_resource(in->table, weights, "from-vector") =
             *row_resource(in->table, weights, "fp01");
     }
