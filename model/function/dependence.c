@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-enum { MOST_ACCESSES = 12, LONGEST_OUTER_LOOP = 64, SMALLEST_VECTOR = 16 };
+enum { MOST_ACCESSES = 40, LONGEST_OUTER_LOOP = 64, SMALLEST_VECTOR = 16 };
 
 /* An access, as it is in the inner loop's first iteration. */
 typedef struct access {
