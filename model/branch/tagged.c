@@ -106,7 +106,8 @@ bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place
     }
     useful ^= (useful ^ USEFUL * (first == taken)) & -(unsigned)(first != second);
     *entry = (uint16_t)((*entry & TAG) | useful | counted(counter, COUNTER, taken));
-    if ((guess != taken) & (first != taken))
+    /* Whatever the guess: trust is shared, and would spread one stray miss to every branch. */
+    if (first != taken)
         allocate(&found, table + 1, own->runs, taken);
     return (bc_verdict){.missed = guess != taken, .overrode = (table > 1) & (guess != quick)};
 }

@@ -11,6 +11,8 @@ enum { PERIOD = 90000 };
 enum { APPROACH = 12000, WARMING = 2500, WATCHING = 3000, FILLING = 400, TIMING = 1400 };
 /* A sequence's first passes are not skipped, nor are so many instructions after each. */
 enum { YOUNG_PASSES = 64, AFTER_YOUNG = 500 };
+/* More passes than a search of the environment takes, in all. */
+enum { UNSTEADY_PASSES = 8192 };
 /* Where only some code counts, the opening may come late and in pieces. So many instructions are
  * not skipped at the thread's start, and after each piece. */
 enum { BEFORE_OPENING = 5000000, AROUND_OPENING = 20000 };
@@ -128,12 +130,24 @@ static float time_pass(bc_sampler *sampler, bc_counter *counter, bc_timed_passes
     return (float)cycles;
 }
 
+/* The opening must end at the same pass in every environment. The predictors learn more in it than
+ * after it, and a small difference in what they have learnt grows. */
+static void spend_opening(bc_sampler *sampler, const bc_counter *counter)
+{
+    const bc_timed_passes *opening = counter->tally->opening;
+    bool is_hot = opening && opening->counts.passes > UNSTEADY_PASSES;
+    if (counter->steady || is_hot || sampler->opening_added > BC_OPENING)
+        sampler->opening_left -= counter->outline.length;
+    else
+        sampler->opening_added += counter->outline.length;
+}
+
 static float model_pass(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted,
                         uint64_t *events)
 {
     bc_tally *tally = counter->tally;
     if (counted && sampler->opening_left > 0) {
-        sampler->opening_left -= counter->outline.length;
+        spend_opening(sampler, counter);
         sampler->warming_left = sampler->opening_left > 0 ? AROUND_OPENING : AFTER_YOUNG;
         return time_pass(sampler, counter, &tally->opening, pass, events);
     }
