@@ -103,6 +103,9 @@ static void follow_code(bc_sampler *sampler, bc_counter *const *counters, size_t
     unit->path.end = at;
     for (; doubted; doubted &= doubted - 1) {
         int i = __builtin_ctzll(doubted);
+        /* Or the result would depend on where the group began. */
+        if (!counters[i]->doubt)
+            continue;
         bc_counter_note_branch(counters[i],
                                bc_branch_unit_train(unit, counters[i]->outline.flow, ends[i],
                                                     addresses[i + 1], at.place - later[i]));
