@@ -50,7 +50,7 @@ typedef struct bc_sampler {
     bc_pages *pages; /* of the process */
     int64_t opening_left;
     int64_t opening_added; /* for code that may run longer in another environment */
-    int64_t skip_left; /* positive only while skipping */
+    int64_t skip_left;     /* positive only while skipping */
     int64_t sample_left, warming_left;
     int64_t fresh_for; /* how long it has been amid code that has seldom run */
     int64_t overdue;   /* `skip_left`, while not skipping */
