@@ -140,10 +140,11 @@ static double score_in_place(void *context, void *base, void *head)
     return score >= similar_in_place ? score : 0;
 }
 
+/* Whatever its code, a function that takes another's place in a table is called in its stead. */
 static double score_in_slot(void *context, void *base, void *head)
 {
     return *function_of(base)->slot && !strcmp(function_of(base)->slot, function_of(head)->slot)
-               ? score_in_place(context, base, head)
+               ? 1 + score_in_place(context, base, head)
                : 0;
 }
 
@@ -217,6 +218,10 @@ static void match_callees(matcher *state, const bc_matching *left)
         memcpy((void *)listed, (void *)callees.items[BC_HEAD], found * sizeof(void *));
         bc_match_by_key(&callees, by_code);
         bc_match_by_score(&callees, score_in_place);
+        /* Likewise, if nothing but its name changed in the function that uses it. */
+        if (callees.counts[BC_BASE] == 1 && callees.counts[BC_HEAD] == 1 &&
+            bc_same_code(caller, caller->partner))
+            join(callees.items[BC_BASE][0], callees.items[BC_HEAD][0]);
         for (size_t i = 0; i < found; i++)
             if (listed[i]->function->partner)
                 queue[count++] = listed[i]->function;
