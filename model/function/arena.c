@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { FIRST_CHUNK = 16384, HUGE_PAGE = 2 << 20 };
+enum { FIRST_CHUNK = 16384, HUGE_PAGE = 2 << 20, MOST_SPARE = 16 << 20 };
 
 /* A large arena grows by huge pages, which spares it most faults and misses in the TLB. They are
  * mapped, so that they go back to the system when freed. */
@@ -23,7 +23,7 @@ static void *allocate_chunk(size_t *size)
 void *bc_arena_take_new_chunk(bc_arena **arena, size_t size)
 {
     size_t spare = *arena ? (*arena)->capacity * 2 : FIRST_CHUNK;
-    size_t whole = sizeof(bc_arena) + size + (spare < HUGE_PAGE ? spare : HUGE_PAGE);
+    size_t whole = sizeof(bc_arena) + size + (spare < MOST_SPARE ? spare : MOST_SPARE);
     bc_arena *chunk = allocate_chunk(&whole);
     if (!chunk)
         return NULL;
