@@ -7,6 +7,8 @@
 
 /* `rep movs` and `rep stos` take time in step with their count, which a table cannot hold. */
 static const double REPEATED_BYTES_A_CYCLE = 32;
+/* The first bytes cost this much more, while the fast way is being set up. */
+static const double SLOW_BYTES = 192, SLOW_BYTE_SURCHARGE = 4;
 enum { FARTHEST_SIBLING = 4 };
 
 static inline double value_of(bc_analysis *analysis, const bc_formula *formula)
@@ -93,9 +95,13 @@ static void add_repeats(bc_analysis *analysis, bc_function_cost *cost, bc_term *
             &analysis->unknowns, bc_formula_of(&analysis->evolution, use->values[0], block->loop));
         count = bc_formula_max(analysis->context.pool, &bc_zero,
                                bc_at_middle(&analysis->frequencies, block->loop, count));
-        terms[i] =
-            (bc_term){analysis->cfg.instructions[use->instruction].size / REPEATED_BYTES_A_CYCLE,
-                      bc_per_call(&analysis->frequencies, use->block, count)};
+        bc_pool *pool = analysis->context.pool;
+        double size = analysis->cfg.instructions[use->instruction].size;
+        count = bc_formula_add(
+            pool, count, SLOW_BYTE_SURCHARGE,
+            bc_formula_min(pool, count, bc_formula_constant(pool, SLOW_BYTES / size)));
+        terms[i] = (bc_term){size / REPEATED_BYTES_A_CYCLE,
+                             bc_per_call(&analysis->frequencies, use->block, count)};
         block->cycles += terms[i].scale * value_of(analysis, terms[i].node);
         block->cycles_per_run += terms[i].scale * value_of(analysis, count);
     }
