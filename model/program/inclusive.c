@@ -230,6 +230,18 @@ static void solve_component(solver *state, bc_program_function *const *members, 
     }
 }
 
+/* Callees lie all over memory, so what the next functions need is fetched ahead, in two steps. */
+static void prefetch(bc_program_function *const *next)
+{
+    if (!next[0] || !next[1])
+        return;
+    __builtin_prefetch(next[0]->callees);
+    __builtin_prefetch(next[0]->sites);
+    __builtin_prefetch(next[0]->packed);
+    __builtin_prefetch(next[1]);
+    __builtin_prefetch(&next[1]->sites);
+}
+
 bc_status bc_program_solve(bc_program *program)
 {
     if (program->solved || program->status != BC_OK)
@@ -243,6 +255,7 @@ bc_status bc_program_solve(bc_program *program)
     for (size_t first = 0, end; program->status == BC_OK && order[first]; first = end) {
         for (end = first + 1; order[end] && order[end]->component == order[first]->component;)
             end++;
+        prefetch(order + end);
         /* One that cannot be decoded has no calls, and so is alone. */
         if (order[first]->packed)
             solve_component(&state, order + first, end - first);

@@ -197,7 +197,16 @@ static bool render_batch(void *context, size_t batch)
     FILE *out = allocated(open_memstream(&round->texts[batch], &size));
     __fsetlocking(out, FSETLOCKING_BYCALLER);
     size_t first = round->first + batch * BATCH;
-    for (size_t i = first; i < first + BATCH && i < round->end; i++)
+    size_t end = first + BATCH < round->end ? first + BATCH : round->end;
+    /* Sorting has scattered the rows' parts, and these misses overlap only if they come together.
+     */
+    for (const report_row *row = round->all->rows + first; row < round->all->rows + end; row++) {
+        __builtin_prefetch(row->name);
+        __builtin_prefetch(row->symbol);
+        __builtin_prefetch(row->file);
+        __builtin_prefetch(row_inclusive(round->all, row)->formula);
+    }
+    for (size_t i = first; i < end; i++)
         round->write_row(out, round->all, &round->all->rows[i]);
     allocated(fclose(out) == 0 ? round->texts[batch] : NULL);
     return true;
