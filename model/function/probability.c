@@ -181,6 +181,28 @@ static bool is_for_short_input(const bc_cfg *cfg, const bc_cfg_edge *edge,
             cfg->blocks[edge->to].edges_end - cfg->blocks[edge->to].edges <= 2);
 }
 
+/* Whether the test is of a global variable against zero. */
+static bool tests_global_flag(const bc_cfg *cfg, const bc_cfg_block *block,
+                              const bc_instruction *test)
+{
+    if (test->operation == BC_OP_COMPARE)
+        return bc_has(test, BC_RELATIVE) && test->right == BC_OPERAND_IMMEDIATE && !test->immediate;
+    if (test->operation != BC_OP_TEST || test->left != test->right)
+        return false;
+    for (const bc_instruction *at = test; at-- > cfg->instructions + block->first;)
+        if (at->written >> test->left & 1)
+            return bc_has(at, BC_RELATIVE) && bc_has(at, BC_LOAD);
+    return false;
+}
+
+/* `if (!ready) set_up();` does more than the other way, which still has the function's work. */
+static bool sets_up(outlook way, outlook rival)
+{
+    enum { SHORTEST_WORK = 6 };
+    return rival.work >= SHORTEST_WORK && (way.calls > rival.calls || (way.loops & ~rival.loops)) &&
+           !(rival.loops & ~way.loops);
+}
+
 /* A short way that does something may be a fast path, if the long one has to make a call. */
 static bool is_special_case(outlook way, outlook rival)
 {
@@ -203,6 +225,9 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
     if (!in_loop && equates && tests_alignment(test) &&
         (condition == BC_IF_EQUAL ? own : rival).acts)
         return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
+    if (!in_loop && equates && tests_global_flag(pass->cfg, block, test) &&
+        (condition == BC_IF_EQUAL ? sets_up(own, rival) : sets_up(rival, own)))
+        return condition == BC_IF_EQUAL ? BC_SKIP_LOOP_ODDS : 1;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
     if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))

@@ -76,7 +76,10 @@ static double note_term(bc_unknowns *unknowns, uint32_t loop, const bc_term *ter
             shape->mean_step =
                 bc_formula_scale(pool, shape->mean_step, copysign(term->scale / size, step));
     }
-    if (!variable->at && own_depth == 1 && evolution->trip_counts[own].limit_count == 0 &&
+    /* It may move only in inner loops. */
+    bool unsteady = !variable->at || (step == 0 && !evolution->cfg->loops[own].innermost &&
+                                      (variable->at->loops & bc_depth_bit(own_depth)));
+    if (unsteady && own_depth == 1 && evolution->trip_counts[own].limit_count == 0 &&
         !shape->follows_links && !shape->stride)
         note_uneven_walk(unknowns, own, term->node, size);
     if (own != loop)

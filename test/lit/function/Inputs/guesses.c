@@ -123,3 +123,15 @@ void update(struct hash *restrict hash, const unsigned char *bytes, long count)
         }
     }
 }
+
+static unsigned char ready, crc_table[256];
+extern void fill_table(unsigned char *table);
+
+unsigned add_byte(unsigned crc, unsigned char byte)
+{
+    if (!ready) {
+        fill_table(crc_table);
+        ready = 1;
+    }
+    return crc >> 8 ^ crc_table[(crc ^ byte) & 255];
+}
