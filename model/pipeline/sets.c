@@ -68,7 +68,8 @@ bool bc_sets_touch(bc_sets *array, uint64_t key)
     uint64_t random = bc_scramble(own + ((uint64_t)set[ways - 1] << 16));
     uint32_t victim = array->spared + (uint32_t)(random * (ways - array->spared) >> 32);
     victim = set[ways - 1] ? victim : ways - 1;
-    __m128i last = _mm_set1_epi32(__builtin_ctzll(found | (uint64_t)!found << victim));
+    __m128i last =
+        _mm_set1_epi32(__builtin_ctzll(found | (uint64_t)!found << victim % MOST_ORDERED_WAYS));
     __m128i numbers = _mm_setr_epi32(0, 1, 2, 3);
     for (uint32_t way = 0; way < ways; way += GROUP) {
         __m128i tags = _mm_loadu_si128((__m128i *)(set + way));

@@ -95,6 +95,7 @@ static void finish_waiting_pass(thread_trace *thread, const numbered_sequence *n
     numbered_sequence *entry = waiting_sequence(thread);
     const bc_outline *outline = &entry->counter.outline;
     bc_sampler *sampler = &thread->core->sampler;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a pass waits, so it has a counter. */
     uint64_t target = next ? next->counter.outline.address : outline->address + outline->size;
     if (bc_sampler_skips(sampler, &entry->counter, thread->stack.node)) {
         thread->stack.weight += entry->counter.typical;
