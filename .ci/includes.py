@@ -1,7 +1,6 @@
 """Checks the direction of includes: each folder uses only those before it, only model/x86 of the
-library uses Zydis, and no files include each other in a circle. In tools/input a source file counts
-as one with its header, so the readers cannot call each other in a circle either. All C++ is in
-plugin/glue. Run it at the top of the tree."""
+library uses Zydis, and no files include each other in a circle. A source file counts as one with its
+header. All C++ is in plugin/glue. Run it at the top of the tree."""
 
 import graphlib
 import re
@@ -38,7 +37,7 @@ def resolve(source: Path, name: str) -> Path | None:
 
 
 def unit_of(path: Path) -> Path:
-    return path.with_suffix("") if path.is_relative_to("tools/input") else path
+    return path.with_suffix("")
 
 
 def points_upward(source: Path, header: Path) -> bool:

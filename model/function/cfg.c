@@ -2,7 +2,6 @@
 #include "cfg.h"
 #include "formula/sort.h"
 #include "record.h"
-#include "threading.h"
 
 /* How many of the items, which begin with their offsets, lie before `offset`. */
 static uint32_t count_before(const void *items, uint32_t count, size_t size, uint32_t offset)
@@ -239,5 +238,4 @@ void bc_build_cfg(bc_context *context, bc_cfg *cfg)
     }
     bc_merge_dispatches(context, cfg);
     bc_find_loops(context, cfg);
-    bc_merge_threaded_loops(context, cfg);
 }

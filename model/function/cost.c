@@ -1,6 +1,7 @@
 /* Costs a function by running the passes. */
 #include "analysis.h"
 #include "record.h"
+#include "threading.h"
 
 #include <math.h>
 
@@ -18,6 +19,7 @@ static bc_status run_passes(bc_analysis *analysis, bc_function_cost *cost,
     if (setjmp(context->out_of_memory))
         return BC_ERROR_MEMORY;
     bc_build_cfg(context, &analysis->cfg);
+    bc_merge_threaded_loops(context, &analysis->cfg);
     for (uint32_t position = 0; position < cfg->order_count; position++)
         cost->undecoded += bc_block_at(cfg, position)->undecoded;
     if (cost->undecoded)
