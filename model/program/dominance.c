@@ -206,6 +206,11 @@ bc_region *bc_find_higher_degree(bc_comparison *both, unsigned degrees[2])
         return NULL;
     bc_region *found = NULL;
     for (const bc_node *node = outline->top->entry; node && degree > 0;) {
+        /* A routine that the other build calls only further out. */
+        if (node->routine && node->other_depth >= 0 &&
+            node->other_depth < (int)node->region->depth &&
+            own_degree(both, node, BC_LEAST) >= degree)
+            return node->region;
         if (!node->loop || own_degree(both, node, BC_LEAST) < degree) {
             const bc_way *way = usual_way(node);
             node = way ? way->to : NULL;

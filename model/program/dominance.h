@@ -13,7 +13,7 @@ double bc_most_cycles(bc_comparison *both, int side);
 /* Whether the least cycles of `side` exceed the other's most by more than the model's error, and
  * do so on every path that the two have in common. */
 bool bc_dominates(bc_comparison *both, const bc_rules *rules, int side);
-/* The new loop that gives the work which HEAD must do a higher degree than BASE's, or NULL. */
+/* The loop that gives the work which HEAD must do a higher degree than BASE's, or NULL. */
 bc_region *bc_find_higher_degree(bc_comparison *both, unsigned degrees[2]);
 /* The cycles in one trip of a loop, of blocks whose work the other outline has nowhere. */
 double bc_fresh_cycles(bc_comparison *both, const bc_region *loop, bc_estimate estimate);

@@ -42,12 +42,21 @@ static double common_weight(const bc_way *way)
            barely;
 }
 
+/* A loop that both builds have may come after its own peeled first trip. */
 static bool enters_walk(const bc_way *way)
 {
+    enum { MOST_STEPS = 16 };
+    bool peeled = false;
     const bc_node *node = way->to;
-    while (node && bc_is_block(node) && node->way_count == 1)
-        node = node->ways->to;
-    return node && node->loop && node->way_count == 1 && bc_walks_data(node->loop);
+    for (int steps = 0; node && !node->loop && steps < MOST_STEPS; steps++) {
+        const bc_way *next = node->ways;
+        if (!next || node->way_count > 2 || (node->way_count == 2 && !has_known_odds(node)))
+            return false;
+        peeled |= !bc_is_block(node) || node->way_count == 2;
+        node = next->probability > BC_LIKELY || !next->next ? next->to : next->next->to;
+    }
+    return node && node->loop && node->way_count == 1 && (node->partner || !peeled) &&
+           bc_walks_data(node->loop);
 }
 
 /* Compilers copy a loop's test in front of it. For a loop that counts, the binding decides that

@@ -337,17 +337,17 @@ char *word_reasons(const change *item)
         fprintf(out, "was named %s\n", item->old_name);
     if (item->verdict == NOT_COMPARABLE)
         fputs("its code cannot be decoded, or is past the size limit\n", out);
-    if (item->degrees[BC_HEAD] && !item->part_cycles[BC_HEAD]) {
-        fputs("the work grows faster with the size: ", out);
-        put_degrees(out, item->degrees);
-        fputc('\n', out);
-    }
     fputs(item->reasons ? item->reasons : "", out);
     const bc_explanation *why = item->why;
     if (!why || !why->finding_count)
         return finish(&words);
     for (uint32_t i = 0; i < why->finding_count; i++)
         put_finding(out, &why->findings[i], !i);
+    if (item->degrees[BC_HEAD] && !item->part_cycles[BC_HEAD]) {
+        fputs("the work grows faster with the size: ", out);
+        put_degrees(out, item->degrees);
+        fputc('\n', out);
+    }
     if (include_same_callees(why)) {
         put_callees(out, why, BC_HEAD, "each cost includes");
     } else {

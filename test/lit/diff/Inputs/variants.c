@@ -85,6 +85,12 @@ void fails_strlen_upcase(char *text)
     for (size_t i = 0; i < OLD(size) NEW(strlen(text)); i++)
         if (text[i] >= 'a' && text[i] <= 'z') text[i] -= 32;
 }
+void fails_strlen_after_peeling(char *text)
+{
+    OLD(size_t size = strlen(text);)
+    for (size_t i = 0; i < OLD(size) NEW(strlen(text)); i++)
+        text[i] = text[i] == ' ' ? '-' : text[i] | 32;
+}
 int fails_squared_vector_sum(const int *v, int n)
 {
     int sum = 0;
