@@ -154,7 +154,8 @@ void bc_clobber_cells(bc_ssa_builder *builder, const uint32_t *arguments)
     for (bc_cell_set left = builder->in_loop ? 0 : builder->constants; left;) {
         uint32_t i = take_first(&left);
         const bc_cell *cell = &ssa->cells[i];
-        if (ssa->values[builder->state[BC_FIRST_CELL + i]].kind != BC_VALUE_CONSTANT)
+        if (ssa->values[bc_original(ssa, builder->state[BC_FIRST_CELL + i])].kind !=
+            BC_VALUE_CONSTANT)
             continue;
         bool reachable = !cell->on_stack;
         for (uint32_t j = 0; j < builder->escape_count && j < BC_MOST_ESCAPES; j++)
