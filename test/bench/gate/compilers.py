@@ -27,7 +27,7 @@ import verdicts
 
 COMPILERS = ["clang-19", "clang-22", "gcc"]
 FLAGS = ["-O2", "-g", "-w", "-fPIC", "-fvisibility=hidden"]
-# Two timings of the same code agree more closely than this.
+# Two timings of the same code mostly agree more closely than this, if it takes 100 cycles or more.
 NOISE = 0.02
 # A call is far slower if it takes so many times as long, and so many cycles more.
 LARGE_RATIO, LARGE_CYCLES = 1.5, 10
