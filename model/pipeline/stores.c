@@ -7,6 +7,13 @@ enum { CAUTIOUS_LOADS = 16 };
 /* A pair is renamed once it has come again this many times; after a wrong guess, this many more. */
 enum { TRAINING_REPEATS = 2, DISTRUST = 12 };
 
+void bc_stores_finish_training(bc_stores *stores)
+{
+    for (size_t i = 0; i < BC_PAIRS; i++)
+        if (stores->pairs[i].repeats >= 0)
+            stores->pairs[i].repeats = TRAINING_REPEATS;
+}
+
 void bc_stores_init(bc_stores *stores, const bc_parameters *core)
 {
     stores->next = BC_KEPT_STORES;

@@ -79,6 +79,9 @@ typedef struct bc_forwarded {
 
 /* Starts from all zeros. */
 void bc_stores_init(bc_stores *stores, const bc_parameters *core);
+/* A sample is too short for memory renaming to learn a long loop's pairs of stores and loads. This
+ * counts those that it has begun to learn as learnt, as they would be after the skipped passes. */
+void bc_stores_finish_training(bc_stores *stores);
 
 /* For a load at `code` that issues at `issue`, for which bc_may_forward holds. */
 bc_forwarded bc_forward_store(bc_stores *stores, const bc_parameters *core, bc_mode mode,

@@ -168,16 +168,6 @@ static float model_pass(bc_sampler *sampler, bc_counter *counter, const bc_pass 
     return cycles;
 }
 
-/* A sample is too short for memory renaming to learn a long loop's pairs of stores and loads. So
- * those that it has begun to learn count as learnt, as they would be after the skipped passes. */
-static void finish_training(bc_stores *stores)
-{
-    enum { LEARNT = 2 }; /* repeats, as pipeline/stores.c counts them */
-    for (size_t i = 0; i < BC_PAIRS; i++)
-        if (stores->pairs[i].repeats >= 0)
-            stores->pairs[i].repeats = LEARNT;
-}
-
 float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pass, bool counted)
 {
     sampler->overdue += sampler->skip_left;
@@ -185,7 +175,7 @@ float bc_sampler_run(bc_sampler *sampler, bc_counter *counter, const bc_pass *pa
     bool due = counter->quiet < 0 && visit(sampler, counter);
     if (sampler->overdue < 0 && sampler->approaching) {
         sampler->approaching = false;
-        finish_training(&sampler->pipeline->stores);
+        bc_stores_finish_training(&sampler->pipeline->stores);
         sampler->sample_left = WARMING + WATCHING + FILLING + TIMING;
         put_off_fallback(sampler, sampler->random);
     } else if ((due || sampler->overdue < 0) && sampler->sample_left <= 0 &&

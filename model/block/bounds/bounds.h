@@ -70,6 +70,7 @@ enum { BC_FORWARDS_KEPT = 64, BC_FARTHEST_ITERATION = 8 };
 typedef struct bc_forwards {
     size_t count;
     bool any_fail, any_for_address;
+    float commit_interval; /* the mean between two stores; set only if any fail */
     bc_forward list[BC_FORWARDS_KEPT];
 } bc_forwards;
 

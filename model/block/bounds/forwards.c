@@ -115,6 +115,9 @@ void bc_find_forwards(bc_block_facts *block)
     }
     for (size_t i = 0; i < accesses->load_count && block->forwards.count < BC_FORWARDS_KEPT; i++)
         link_load(block, &columns, &accesses->loads[i]);
+    if (block->forwards.any_fail)
+        block->forwards.commit_interval =
+            bc_store_commit_term(block) / (float)(int)accesses->store_count;
 }
 
 float bc_forwards_term(const bc_block_facts *block)

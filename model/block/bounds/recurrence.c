@@ -107,11 +107,12 @@ BC_INLINE bc_lanes load_latencies_of(const bc_parameters *core)
 /* A store commits after the one before it, and after all that is older has retired. The time is
  * that at which its data would have to be ready to commit as late. A failed forward's latency
  * counts from there, and its stall from retirement. */
-BC_INLINE bc_lanes commit_time(const bc_parameters *core, bc_lanes data, bc_lanes older,
+BC_INLINE bc_lanes commit_time(const bc_block_facts *block, bc_lanes data, bc_lanes older,
                                bc_lanes previous)
 {
+    const bc_parameters *core = block->core;
     bc_lanes retired = older - (core->failed_forward_latency - core->failed_forward_stall);
-    return bc_lanes_max(bc_lanes_max(data, retired), previous + core->store_commit);
+    return bc_lanes_max(bc_lanes_max(data, retired), previous + block->forwards.commit_interval);
 }
 
 BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays, bool delayed,
@@ -169,7 +170,7 @@ BC_INLINE void follow_paths(const bc_block_facts *block, const bc_delays *delays
         times[instruction->writes[BC_WRITE_CARRY]] = flags;
         times[instruction->writes[BC_WRITE_FLAGS]] = flags;
         if (delayed && block->forwards.any_fail && bc_has(instruction, BC_STORE)) {
-            committed = commit_time(block->core, result, latest, committed);
+            committed = commit_time(block, result, latest, committed);
             result = delays->awaited ? committed : result;
         }
         if (delayed)
