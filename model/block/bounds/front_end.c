@@ -38,24 +38,29 @@ static float predecode_cycles(const bc_block_facts *block)
     const bc_parameters *core = block->core;
     enum { WINDOW = 16, AHEAD = 24 };
     const bc_instruction *code = block->instructions;
-    int last_byte[BC_PIECE + AHEAD];
+    int last_byte[BC_PIECE];
     int opcode[BC_PIECE + AHEAD];
     size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 3);
+    size_t count = block->count;
+    int bytes = (int)block->survey.bytes;
     int position = WINDOW;
-    size_t filled = 0;
-    for (size_t k = 0; filled < block->count + 3 * width; filled++) {
-        opcode[filled] = position + code[k].opcode_offset;
-        position += code[k].length;
-        last_byte[filled] = position - 1;
-        k = k + 1 == block->count ? 0 : k + 1;
+    for (size_t i = 0; i < count; i++) {
+        opcode[i] = position + code[i].opcode_offset;
+        position += code[i].length;
+        last_byte[i] = position - 1;
     }
     int step = __builtin_ctz(block->survey.bytes | WINDOW);
-    int cycles = (int)block->survey.bytes >> step;
+    int cycles = bytes >> step;
     int before = WINDOW - 1;
-    for (size_t i = 0; i < block->count && i < filled; before = last_byte[i++])
-        for (size_t later = i + width; later <= i + 3 * width && later < filled; later += width) {
+    /* The next copies' opcodes are filled in as far as they are needed. */
+    size_t filled = count;
+    for (; filled < count + width; filled++)
+        opcode[filled] = opcode[filled - count] + bytes;
+    for (size_t i = 0; i < count && width; before = last_byte[i++])
+        for (size_t later = i + width; later <= i + 3 * width; later += width) {
+            for (; __builtin_expect(filled <= later, 0); filled++)
+                opcode[filled] = opcode[filled - count] + bytes;
             /* The windows in which instruction i is the first to end and `later` has its opcode. */
-            /* NOLINTNEXTLINE(clang-analyzer-security.ArrayBound): `later` is below `filled`. */
             int from = opcode[later] - WINDOW > before ? opcode[later] - WINDOW : before;
             if (from >= last_byte[i])
                 break;
