@@ -22,11 +22,12 @@ static inline bool bc_fuses(uint32_t first_flags, uint32_t branch_flags)
  * micro-op, and one for each 32 bits of its displacement and immediate. */
 static inline unsigned bc_fetch_slots_of(const bc_instruction *instruction, unsigned micro_ops)
 {
-    bool displaced = instruction->displacement && !bc_has(instruction, BC_STACK);
-    bool immediate =
-        instruction->right == BC_OPERAND_IMMEDIATE && instruction->flow == BC_FLOW_NEXT;
-    return 2 * micro_ops +
-           (instruction->right == BC_OPERAND_WIDE_IMMEDIATE ? 2 : (unsigned)displaced + immediate);
+    static const uint8_t immediates[BC_OPERAND_OTHER + 1] = {[BC_OPERAND_IMMEDIATE] = 1,
+                                                             [BC_OPERAND_WIDE_IMMEDIATE] = 2};
+    bool displaced = (instruction->displacement != 0) > bc_has(instruction, BC_STACK);
+    /* A branch's distance is both its displacement and its operand. */
+    unsigned immediate = instruction->flow == BC_FLOW_NEXT ? immediates[instruction->right] : 0;
+    return 2 * micro_ops + displaced + immediate;
 }
 
 /* Intel's legacy decoders */
