@@ -34,6 +34,7 @@ typedef struct bc_form {
     bool unknown;
     bool scans_bits, multiplies; /* bsf or bsr; mul or imul */
     char name[BC_FORM_NAME_SIZE];
+    char padding[64]; /* an odd number of lines spreads each weight over all the cache's sets */
 } bc_form;
 
 enum { BC_TEXT_SIZE = 400, BC_NAME_SIZE = 32, BC_MAX_FORMS = 1 << 15, BC_TABLE_VERSION = 2 };
