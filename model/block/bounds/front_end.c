@@ -42,6 +42,8 @@ static float predecode_cycles(const bc_block_facts *block)
     int opcode[BC_PIECE + AHEAD];
     size_t width = (size_t)bc_min(core->predecode_width, (float)AHEAD / 3);
     size_t count = block->count;
+    if (!count)
+        __builtin_unreachable();
     int bytes = (int)block->survey.bytes;
     int position = WINDOW;
     for (size_t i = 0; i < count; i++) {
