@@ -1,6 +1,8 @@
-"""Runs time_calls, and keeps the best timing of each call over all runs."""
+"""Runs time_calls, and keeps every run's timing of each call."""
 
 import json
+import math
+import statistics
 import subprocess
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -9,7 +11,12 @@ from pathlib import Path
 @dataclass
 class Timing:
     calls: int
-    cycles: list[float]  # of a few of the calls; infinite for one not yet timed
+    readings: list[list[float]]  # for each of a few of the calls, those taken on a quiet core
+
+    @property
+    def cycles(self) -> list[float]:
+        """Infinite for a call not yet timed. The least reading would be a rare low one."""
+        return [statistics.median(values or [math.inf]) for values in self.readings]
 
 
 def link(objects: list[Path], library: Path) -> None:
@@ -31,9 +38,10 @@ def time_calls(build: Path, library: Path, workloads: dict[str, list[str]]) -> N
     timings = load(library)
     for line in subprocess.check_output(command, input=lines, text=True).splitlines():
         name, calls, *cycles = line.split()
-        timing = Timing(int(calls), [float(word) for word in cycles])
-        if name in timings and timings[name].calls == timing.calls:
-            timing.cycles = [min(pair) for pair in zip(timing.cycles, timings[name].cycles)]
-        timings[name] = timing
+        if name not in timings or timings[name].calls != int(calls):
+            timings[name] = Timing(int(calls), [[] for _ in cycles])
+        for readings, reading in zip(timings[name].readings, map(float, cycles)):
+            if math.isfinite(reading):
+                readings.append(reading)
     saved = {name: asdict(timing) for name, timing in timings.items()}
     library.with_suffix(".json").write_text(json.dumps(saved))

@@ -3,11 +3,12 @@
 
 Run the steps in order, with one directory. `build` compiles the libraries with clang and GCC,
 `time` times the calls in cases/, and `score` compares with `blockcost report`, given each call's
-true sizes. Run `time` several times, minutes apart: the best timing is kept.
+true sizes. Run `time` several times, minutes apart: a call's label is the median of its timings.
 
-The libraries are Debian's: binutils-source gnulib libcglm-dev libjsmn-dev libqoi-dev libstb-dev
-libxcrypt-source libxxhash-dev newlib-source. A function is held out of tuning if the CRC-32 of its
-name divides by three.
+The libraries are Debian's. Those for tuning are binutils-source gnulib libcglm-dev libjsmn-dev
+libqoi-dev libstb-dev libxcrypt-source libxxhash-dev newlib-source. Those in cases/held-out are
+librandom123-dev librust-blake3-dev librust-ring-dev libutf8.h-dev libvolk2-dev libwyhash-dev
+sdcc-libraries.
 """
 
 import argparse
@@ -16,13 +17,12 @@ import math
 import re
 import statistics
 import subprocess
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
 
 import calls
 
-CASES = sorted((Path(__file__).parent / "cases").glob("*.c"))
+CASES = sorted((Path(__file__).parent / "cases").rglob("*.c"))
 COMPILERS = ["clang", "gcc"]
 FLAGS = ["-O2", "-g", "-w", "-fPIC", "-fvisibility=hidden", "-D_GNU_SOURCE", "-c"]
 NEAR = 0.35
@@ -56,6 +56,12 @@ GNULIB_CONFIG = """#include <stdalign.h>
 """ + "".join(
     f"#define _GL_ATTRIBUTE_{name}\n" for name in "COLD CONST DEALLOC_FREE MALLOC PURE".split()
 )
+CRATES = Path("/usr/share/cargo/registry")
+SDCC = Path("/usr/share/sdcc")
+SDCC_SOURCES = """__itoa __ltoa _atof _divulong _divulonglong _fsadd _fsdiv _fsmul _strncat _strspn
+asincosf atan2f atanf atoi errno expf fabsf floorf frexpf isblank isdigit islower isspace ldexpf
+log10f logf mbstowcs mbtowc powf sincosf sincoshf sqrtf strtoul tancotf tanhf toupper wcstombs
+wctomb""".split()
 
 
 @dataclass
@@ -75,8 +81,8 @@ def sizes_by_function(cases: Path) -> dict[str, list[str]]:
     return {function: sizes.split() for function, sizes in found}
 
 
-def is_held_out(function: str) -> bool:
-    return zlib.crc32(function.encode()) % 3 == 0
+def is_held_out(cases: Path) -> bool:
+    return cases.parent.name == "held-out"
 
 
 def library_of(options: argparse.Namespace, cases: Path, compiler: str) -> Path:
@@ -119,17 +125,34 @@ def gnulib_sources(folder: Path, includes: list[str]) -> dict[str, list[str]]:
     return {name: [str(GNULIB / f"{name}.c"), *includes] for name in GNULIB_SOURCES}
 
 
+def sdcc_sources(folder: Path) -> dict[str, list[str]]:
+    """Its code takes a long to have 32 bits, so each becomes an int."""
+    folder.mkdir(parents=True, exist_ok=True)
+    headers = [SDCC / f"include/{name}.h" for name in ("float", "math", "stdlib")]
+    for source in [*headers, *(SDCC / f"lib/src/{name}.c" for name in SDCC_SOURCES)]:
+        text = re.sub(r"(?<!long )\blong\b(?! long)( int)?", "int", source.read_text("latin-1"))
+        (folder / source.name).write_text(text)
+    flags = ["-nostdinc", f"-I{folder}", f"-I{SDCC}/include", "-fno-builtin", "-Datof=sdcc_atof"]
+    flags += ["-D__SDCC_STACK_AUTO", "-D__reentrant=", "-D__code=", "-D__data=", "-D__xdata="]
+    return {name: [str(folder / f"{name}.c"), *flags] for name in SDCC_SOURCES}
+
+
 def build_all(options: argparse.Namespace) -> None:
     binutils = options.directory / "binutils"
     gnulib = options.directory / "gnulib"
+    ring = next(CRATES.glob("ring-*"))
     includes = {
         "binutils": ["-DHAVE_CONFIG_H", f"-I{binutils}/include", f"-I{binutils}/zlib"],
         "gnulib": [f"-I{gnulib}", f"-I{GNULIB.parent}", f"-idirafter{GNULIB}"],
+        "hashes": [f"-I{next(CRATES.glob('blake3-*'))}/c"],
+        "ring": [f"-I{ring}", f"-I{ring}/include"],
+        "sdcc": ["-fno-builtin"],
     }
     libraries = {
         "binutils": binutils_sources(binutils, includes["binutils"]),
         "gnulib": gnulib_sources(gnulib, includes["gnulib"]),
         "newlib": newlib_sources(options.directory / "newlib"),
+        "sdcc": sdcc_sources(options.directory / "sdcc"),
     }
     for cases in CASES:
         sources = {"cases": [str(cases), *includes.get(cases.stem, ["-I/usr/src/libxcrypt/lib"])]}
@@ -167,7 +190,7 @@ def results_of(options: argparse.Namespace, held_out: bool) -> list[Result]:
     results = []
     for cases in CASES:
         for function, sizes in sizes_by_function(cases).items():
-            for compiler in COMPILERS if is_held_out(function) == held_out else []:
+            for compiler in COMPILERS if is_held_out(cases) == held_out else []:
                 library = library_of(options, cases, compiler)
                 timing = calls.load(library)[function]
                 if timing.calls != 1 or not math.isfinite(timing.cycles[0]):
