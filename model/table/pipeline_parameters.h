@@ -12,7 +12,7 @@
     X(dispatch_lines, 0, false)      /* lines and branch targets that a cycle takes from; 0, any */ \
     X(dependent_share, 0, false)     /* more of the ALUs, for an operation on a fresh result */ \
     X(scheduler, 96, false)          /* entries; for integer micro-ops if the next is set */ \
-    X(vector_scheduler, 0, false)    /* with its queue; 0 if one scheduler serves all */ \
+    X(vector_scheduler, 0, false)    /* less its queue; 0 if one scheduler serves all */ \
     X(load_queue, 72, false) \
     X(pending_loads, 0, false)       /* that have no data yet; 0 if any in the queue may be so */ \
     X(release_latency, 8, false)     /* until a finished entry can be dispatched to again */ \

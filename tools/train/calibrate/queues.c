@@ -42,6 +42,10 @@ static double cycles_per_pair(void *context, unsigned fillers)
     uint8_t *top = code_begin_loop(&code, TRIPS);
     code_add_hex(&code, "4889c6488b00660f6ec0"); /* mov rsi,rax; mov rax,[rax]; movd xmm0,eax */
     code_add_mix(&code, probe->filler, fillers);
+    /* Zen queues vector operations in order before their scheduler. An address that comes through
+     * the vector units is held up by any in that queue, which therefore does not count. */
+    if (probe->filler == waiting_vectors)
+        code_add_hex(&code, "66480f6eda66480f7eda"); /* movq xmm3,rdx; movq rdx,xmm3 */
     code_add_hex(&code, "488b120faee8"); /* mov rdx,[rdx]; lfence */
     code_end_loop(&code, top);
     code_add_hex(&code, "48890748895708"); /* mov [rdi],rax; mov [rdi+8],rdx */

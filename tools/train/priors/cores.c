@@ -106,7 +106,7 @@
     "resources alu012345 alu012 alu345 fp0123 fp123 fp01 fp23 fp12 fp1 fp45 " \
     "vector-dispatch divider from-vector to-vector other\n" \
     "dispatch_width 8\n fetch_width 12\n window 448\n narrow_commit 0\n micro_op_cache 6144\n" \
-    "decode_bytes 32\n scheduler 144\n vector_scheduler 210\n load_queue 202\n" \
+    "decode_bytes 32\n scheduler 144\n vector_scheduler 76\n load_queue 202\n" \
     "store_queue 104\n integer_registers 208\n vector_registers 352\n l1_kib 48\n l1_ways 12\n" \
     "l2_ways 16\n l3_latency 47\n l2_line_cycles 1\n miss_buffers 124\n l1_tlb 96\n" \
     "l2_tlb 4096\n l1_targets 16384\n l2_targets 24576\n return_stack 52\n pending_loads 64\n" \
