@@ -300,6 +300,9 @@ static double exit_cycles(const costing *pass, uint32_t index)
         return 0;
     double lead = bc_overlap_window(pass->context) / cost->micro_ops *
                   fmax(cost->cycles - cost->bounds[BC_BOUND_FRONT_END], 0);
+    /* That work has been counted as hidden already, if the loop overlaps what follows it. */
+    double exposed = bc_formula_value(&pass->context->binding, pass->result->loops[index].exposed);
+    lead = fmax(lead - fmax(1 - exposed, 0) * loop->trips * cost->cycles, 0);
     return fmax(core->mispredict_penalty + bc_restart_cycles(pass->context->table, cost->cycles) -
                     core->load_latency - lead,
                 0);

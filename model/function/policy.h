@@ -12,6 +12,9 @@
 /* Finding data equal to a constant, such as a null pointer, and equal to other data. */
 #define BC_CONSTANT_ODDS (1.0 / 12)
 #define BC_EQUAL_ODDS (1.0 / 3)
+/* Finding a signed number below zero, or not above it; and finding a flag bit set. */
+#define BC_NEGATIVE_ODDS (1.0 / 3)
+#define BC_FLAG_ODDS (1.0 / 2)
 /* In a loop, making a call that the other way does without. */
 #define BC_CALL_ODDS (1.0 / 3)
 /* A way that returns after less than this share of the other's work is a special case. Its odds are

@@ -168,6 +168,27 @@ static double odds_of_equality(const bc_instruction *test, bool skips_loop)
                : 1;
 }
 
+/* Whether the condition holds for negative numbers, and for no positive one. */
+static bool finds_negative(const bc_instruction *test, unsigned condition)
+{
+    bool with_constant = test->operation == BC_OP_COMPARE && test->right == BC_OPERAND_IMMEDIATE;
+    if (!with_constant && (test->operation != BC_OP_TEST || test->left != test->right))
+        return false;
+    int64_t bound =
+        (with_constant ? test->immediate : 0) + (int64_t)(condition == BC_IF_LESS_OR_EQUAL);
+    return (condition == BC_IF_SIGN || condition == BC_IF_LESS ||
+            condition == BC_IF_LESS_OR_EQUAL) &&
+           (bound == 0 || bound == 1);
+}
+
+/* The lowest bit more often tells odd from even. */
+static bool finds_flag_set(const bc_instruction *test, unsigned condition)
+{
+    return (test->operation == BC_OP_TEST || test->operation == BC_OP_AND) &&
+           test->right == BC_OPERAND_IMMEDIATE && !(test->immediate & 1) &&
+           condition == (BC_IF_EQUAL | 1);
+}
+
 /* Such a test takes two branches, one of them on parity. They may end one block or two. */
 static bool finds_floats_equal(const bc_cfg *cfg, const bc_cfg_edge *edge)
 {
@@ -258,6 +279,8 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
     double odds = equates && condition == BC_IF_EQUAL
                       ? odds_of_equality(test, own.nesting < rival.nesting)
                       : 1;
+    odds = test && finds_negative(test, condition) ? BC_NEGATIVE_ODDS : odds;
+    odds = test && finds_flag_set(test, condition) ? BC_FLAG_ODDS : odds;
     odds = finds_floats_equal(pass->cfg, edge) ? BC_CONSTANT_ODDS : odds;
     return in_loop && own.calls > rival.calls ? odds * BC_CALL_ODDS : odds;
 }

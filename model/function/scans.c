@@ -4,6 +4,9 @@
 
 #include <math.h>
 
+/* A loop that is entered less often than this, for each entry to the one before, has no share. */
+static const double OPTIONAL_SHARE = 0.6;
+
 /* What is known of a chain of such loops, kept with the first. */
 typedef struct chain {
     uint32_t first;
@@ -22,6 +25,11 @@ static bool takes_turn(const bc_unknowns *unknowns, uint32_t loop)
     return unknowns->evolution->cfg->loops[loop].depth == 1 && unknowns->loops[loop].stride > 0;
 }
 
+static double entries_of(const bc_evolution *evolution, uint32_t loop)
+{
+    return evolution->estimates->blocks[evolution->cfg->loops[loop].header].mass;
+}
+
 void bc_share_lengths(bc_unknowns *unknowns)
 {
     const bc_evolution *evolution = unknowns->evolution;
@@ -34,6 +42,8 @@ void bc_share_lengths(bc_unknowns *unknowns)
             continue;
         uint32_t phi =
             bc_phi_behind(evolution, evolution->ssa->values[shapes[i].cursor].right, false);
+        /* An index that starts at zero may be added to where the last loop stopped. */
+        phi = phi ? phi : bc_phi_behind(evolution, shapes[i].base, false);
         const bc_induction_variable *variable = bc_solved_variable(evolution, phi);
         uint32_t last = variable && variable->at
                             ? evolution->cfg->blocks[evolution->ssa->values[phi].block].loop
@@ -58,6 +68,8 @@ void bc_share_lengths(bc_unknowns *unknowns)
         uint32_t last = before[i];
         shapes[i].finishes =
             shapes[i].stride < chains[i].widest ||
+            (last != BC_NONE &&
+             entries_of(evolution, i) < OPTIONAL_SHARE * entries_of(evolution, last)) ||
             (last != BC_NONE && shapes[last].stride == shapes[i].stride && turns[last] == 0);
         if (shapes[i].finishes)
             continue;

@@ -241,6 +241,18 @@ static bool is_offset(const survey *look, const bc_formula *remainder, double si
     return sign < 0 && value && value->kind == BC_VALUE_OPERATION;
 }
 
+/* In `used ? capacity - used : 0`, a buffer is topped up, and is taken to be empty. */
+static void note_buffer(const survey *look, const bc_formula *product)
+{
+    bool first = bc_operand(product, 0)->kind == BC_IS_ZERO;
+    const bc_formula *test = bc_operand(product, !first);
+    const bc_formula *room = bc_operand(product, first);
+    if (test->kind == BC_IS_ZERO && room->kind == BC_SUM && room->count == 1 &&
+        room->number / room->terms[0].scale < -1 && bc_operand(room, 0)->kind == BC_CONTENTS &&
+        bc_operand(room, 0)->key == bc_operand(test, 0)->key)
+        size_for(look, bc_operand(room, 0))->ceiling = 0;
+}
+
 static void survey_formula(const survey *look, const bc_formula *formula, const bc_formula *around,
                            double sign, double most)
 {
@@ -254,6 +266,8 @@ static void survey_formula(const survey *look, const bc_formula *formula, const 
             survey_sum(look, formula, around, sign, most);
         return;
     }
+    if (formula->kind == BC_PRODUCT && formula->count == 2)
+        note_buffer(look, formula);
     if (formula->kind == BC_RECIPROCAL)
         most = BC_LARGEST_STRIDE;
     if (formula->kind == BC_POWER)

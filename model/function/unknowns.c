@@ -121,8 +121,8 @@ static const bc_formula *name_size(bc_unknowns *unknowns, bc_size *size, bc_unkn
 {
     bc_pool *pool = unknowns->namer.pool;
     if (size->low <= size->high && !size->base) {
-        unknown.low = size->high == 0 ? -INFINITY : size->low;
         unknown.high = fmin(size->high, size->ceiling);
+        unknown.low = unknown.high == 0 ? -INFINITY : size->low;
     }
     const bc_formula *named = bc_formula_unknown(pool, &unknown);
     const bc_formula *base = NULL;

@@ -26,6 +26,7 @@ typedef struct bc_loop_shape {
     /* If it moves on through an array: a phi that does, and the bytes that it moves by. The phi's
      * mean step in elements is kept if its steps are uneven. */
     uint32_t cursor;
+    uint32_t base; /* the value that the cursor indexes, or 0 */
     double stride;
     const bc_formula *mean_step;
     bool follows_links;

@@ -130,6 +130,10 @@ static void note_access(bc_unknowns *unknowns, const bc_use *access, stream *str
             element = fmin(element, term->scale);
     }
     stride = fabs(stride);
+    const bc_value *sum = &evolution->ssa->values[access->values[0]];
+    if (stride >= 1 && !unknowns->loops[loop].base && sum->kind == BC_VALUE_LINEAR &&
+        sum->right == unknowns->loops[loop].cursor && sum->left != BC_NONE)
+        unknowns->loops[loop].base = sum->left;
     if (!(stride >= 1) || (slowest->stride && stride > slowest->stride))
         return;
     if (stride != slowest->stride)
