@@ -200,6 +200,9 @@ static double add_to_iteration(costing *pass, uint32_t index, const bc_cost *cos
     mean->micro_ops += share * cost->micro_ops;
     mean->latency += share * cost->latency;
     mean->recurrence += share * cost->bounds[BC_BOUND_RECURRENCE];
+    mean->reduces |=
+        pass->dependences[index].on_result &&
+        bc_waiting_operations(path->instructions, path->instructions + path->instruction_count);
     for (uint32_t i = 0; i < path->inner_count; i++) {
         const bc_cost *inner = &pass->result->loops[path->inner[i]].cost;
         cycles -= inner->cycles;

@@ -41,9 +41,7 @@ double bc_overlap_window(const bc_context *context)
     return WAITING_SHARE * bc_table_describe(context->table)->window + 1;
 }
 
-/* The integer operations of an iteration that depend on a value that is carried round the loop,
- * other than a counter. */
-static unsigned waiting_operations(const bc_instruction *first, const bc_instruction *end)
+unsigned bc_waiting_operations(const bc_instruction *first, const bc_instruction *end)
 {
     uint64_t late = 0;
     for (const bc_instruction *at = first; at < end; at++) {
@@ -68,7 +66,7 @@ double bc_room_taken(const bc_context *context, const bc_instruction *instructio
     double room = context->table->parameters.waiting_room;
     if (room == 0)
         return micro_ops;
-    return fmax(micro_ops, waiting_operations(instructions, instructions + count) *
+    return fmax(micro_ops, bc_waiting_operations(instructions, instructions + count) *
                                bc_overlap_window(context) / room);
 }
 
@@ -95,9 +93,11 @@ static void add_work(bc_pool *pool, inner_work *work, const bc_iteration *each,
     work->cycles = bc_formula_add(pool, work->cycles, each->cycles, count);
     work->hideable = bc_formula_add(pool, work->hideable, each->hideable, count);
     work->micro_ops = bc_formula_add(pool, work->micro_ops, each->micro_ops, count);
+    /* Only a reduction's own chain waits for a late operand. The rest of its trips run ahead. */
+    double held_up = each->reduces ? fmin(each->cycles, each->recurrence) : each->cycles;
     work->chained =
         bc_formula_add(pool, work->chained,
-                       each->cycles * (each->chained ? 1 : fmax(work->later_share, 0)), count);
+                       each->chained ? each->cycles : held_up * fmax(work->later_share, 0), count);
     work->waiting_entries += each->hideable > 0 ? entries : 0;
 }
 

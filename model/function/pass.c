@@ -35,22 +35,28 @@ static double waiting_cycles(const bc_context *context, const bc_instruction *in
 {
     const double in_window = 1.5;
     const double in_schedulers = 0.5;
+    const double for_each_waiting = 2.5; /* micro-ops in flight */
     double room = bc_overlap_window(context);
     double size = cost->micro_ops;
     if (cost->mode != BC_MODE_ONCE || cost->total_latency == 0)
         return cost->latency * size / (size + room);
     double twice_mean = 2 * cost->total_latency / (float)cost->instructions;
     double waiting = size * share_of_fuller(context, instructions, cost->instructions);
-    return fmax(cost->latency * size / (size + in_window * room),
+    double limit = context->table->parameters.waiting_room;
+    double ahead = fmin(in_window * room, limit > 0 ? for_each_waiting * limit : INFINITY);
+    return fmax(cost->latency * size / (size + ahead),
                 twice_mean * waiting / (waiting + in_schedulers * room));
 }
 
-/* A long block is not chained and busy evenly along its length, so the two limits partly add up. */
+/* A long block is not chained and busy evenly along its length, so the two limits partly add up.
+ * Where operations that wait for each other crowd the integer units, the forms' fitted shares of
+ * those units hold about half of that already. */
 double bc_cycles_of_pass(const bc_context *context, const bc_instruction *instructions,
                          const bc_cost *cost)
 {
     enum { LONG_BLOCK = 60 }; /* micro-ops */
-    const double norm = 2.5;
+    double crowding = context->table->parameters.dependent_share / 2;
+    double norm = crowding > 0 && cost->mode != BC_MODE_ONCE ? 4 : 2.5;
     /* Chains have time enough while microcode or a stall holds up the core. But a load that cannot
      * be forwarded waits for all before it to retire, so one pass does not overlap the next. */
     if (cost->bottleneck == BC_BOUND_PENALTIES)
@@ -62,8 +68,7 @@ double bc_cycles_of_pass(const bc_context *context, const bc_instruction *instru
         waiting = pow(pow(fmax(waiting, cost->bounds[BC_BOUND_RECURRENCE]), norm) +
                           pow(bc_busy_cycles(cost), norm),
                       1 / norm);
-    /* Outside loops, no correction allows for integer operations that crowd the same units. */
+    /* Outside loops, no correction allows for the other half. */
     bool crowded = cost->mode == BC_MODE_ONCE && cost->cause == context->table->resources[0];
-    return fmax(cost->cycles * (1 + crowded * (double)context->table->parameters.dependent_share),
-                waiting);
+    return fmax(cost->cycles * (1 + crowded * crowding), waiting);
 }

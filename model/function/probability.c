@@ -217,26 +217,32 @@ static bool is_for_short_input(const bc_cfg *cfg, const bc_cfg_edge *edge,
             cfg->blocks[edge->to].edges_end - cfg->blocks[edge->to].edges <= 2);
 }
 
-/* Whether the test is of a global variable against zero. */
-static bool tests_global_flag(const bc_cfg *cfg, const bc_cfg_block *block,
-                              const bc_instruction *test)
+/* If the test is of a variable in memory against zero, the instruction that loads it. */
+static const bc_instruction *load_tested_for_zero(const bc_cfg *cfg, const bc_cfg_block *block,
+                                                  const bc_instruction *test)
 {
     if (test->operation == BC_OP_COMPARE)
-        return bc_has(test, BC_RELATIVE) && test->right == BC_OPERAND_IMMEDIATE && !test->immediate;
+        return bc_has(test, BC_LOAD) && test->right == BC_OPERAND_IMMEDIATE && !test->immediate
+                   ? test
+                   : NULL;
     if (test->operation != BC_OP_TEST || test->left != test->right)
-        return false;
+        return NULL;
     for (const bc_instruction *at = test; at-- > cfg->instructions + block->first;)
         if (at->written >> test->left & 1)
-            return bc_has(at, BC_RELATIVE) && bc_has(at, BC_LOAD);
-    return false;
+            return bc_has(at, BC_LOAD) ? at : NULL;
+    return NULL;
 }
 
-/* `if (!ready) set_up();` does more than the other way, which still has the function's work. */
-static bool sets_up(outlook way, outlook rival)
+/* `if (!ready) set_up();` does more than the other way, which still has the function's work. For a
+ * pointer in a structure, as in `if (!pool->free) refill(pool);`, it takes both a call and a loop.
+ */
+static bool sets_up(const bc_instruction *load, outlook way, outlook rival)
 {
     enum { SHORTEST_WORK = 6 };
-    return rival.work >= SHORTEST_WORK && (way.calls > rival.calls || (way.loops & ~rival.loops)) &&
-           !(rival.loops & ~way.loops);
+    bool calls = way.calls > rival.calls;
+    bool loops = way.loops & ~rival.loops;
+    return rival.work >= SHORTEST_WORK && !(rival.loops & ~way.loops) &&
+           (bc_has(load, BC_RELATIVE) ? calls || loops : calls && loops && load->access_size == 8);
 }
 
 /* A short way that does something may be a fast path, if the long one has to make a call. */
@@ -261,8 +267,9 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
     if (!in_loop && equates && tests_alignment(test) &&
         (condition == BC_IF_EQUAL ? own : rival).acts)
         return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
-    if (!in_loop && equates && tests_global_flag(pass->cfg, block, test) &&
-        (condition == BC_IF_EQUAL ? sets_up(own, rival) : sets_up(rival, own)))
+    const bc_instruction *load =
+        !in_loop && equates ? load_tested_for_zero(pass->cfg, block, test) : NULL;
+    if (load && (condition == BC_IF_EQUAL ? sets_up(load, own, rival) : sets_up(load, rival, own)))
         return condition == BC_IF_EQUAL ? BC_SKIP_LOOP_ODDS : 1;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;

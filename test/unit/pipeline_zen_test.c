@@ -1,4 +1,4 @@
-/* The pipeline model with the shipped table, against loops that were timed on a Zen 3. */
+/* The pipeline model with the shipped tables, against loops that were timed on Zen 3 and Zen 5. */
 #include "block_fixture.h"
 #include "blockcost/pipeline.h"
 
@@ -76,8 +76,28 @@ static void matches_zen_3(void **state)
     assert_int_equal(wrong, 0);
 }
 
+/* Only the scheduler, and not the queue before it, lets one chain overlap the next. */
+static void overlaps_vector_chains_as_zen_5(void **state)
+{
+    (void)state;
+    const float timed = 65;
+    bc_table *table;
+    assert_int_equal(bc_table_open("znver5", &table, NULL), BC_OK);
+    bc_instruction code[MOST];
+    size_t count = 0;
+    append(table, "f20f1017", code, &count); /* movsd xmm2,[rdi] */
+    for (int n = 0; n < 64; n++)
+        append(table, "f20f59d1", code, &count); /* mulsd xmm2,xmm1 */
+    bc_cost cost;
+    bc_options options = {.mode = BC_MODE_LOOP};
+    assert_int_equal(bc_pipeline_predict(table, code, count, &options, NULL, &cost), BC_OK);
+    assert_float_equal(cost.cycles, timed, timed / 8);
+    bc_table_close(table);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(matches_zen_3)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(matches_zen_3),
+                                       cmocka_unit_test(overlaps_vector_chains_as_zen_5)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

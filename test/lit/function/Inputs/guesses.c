@@ -177,3 +177,83 @@ const char *first_in_set(const char *text, const char *set)
                 return text;
     return 0;
 }
+
+extern void report(int code);
+extern void *more_memory(void);
+
+void if_negative(const int *codes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (codes[i] < 0)
+            report(i);
+}
+
+void if_positive(const int *codes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (codes[i] > 0)
+            report(i);
+}
+
+void if_flagged(const int *codes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (codes[i] & 0x40)
+            report(i);
+}
+
+void if_odd(const int *codes, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (codes[i] & 1)
+            report(i);
+}
+
+struct cell {
+    struct cell *next;
+    long values[3];
+};
+
+struct cell *take_from_pool(struct cell **spare, long value)
+{
+    struct cell *taken = *spare;
+    if (!taken) {
+        taken = more_memory();
+        for (int i = 0; i < 1000; i++)
+            taken[i].next = &taken[i + 1];
+    }
+    *spare = taken->next;
+    *taken = (struct cell){0, {value, value + 1, value * 3}};
+    return taken;
+}
+
+struct stream {
+    unsigned long sum, used;
+    char buffer[16];
+};
+
+void top_up(struct stream *state, const char *input, unsigned long size)
+{
+    const char *end = input + size;
+    if (state->used) {
+        __builtin_memcpy(state->buffer + state->used, input, 16 - state->used);
+        input += 16 - state->used;
+    }
+    unsigned long sum = state->sum;
+    for (; input + 16 <= end; input += 16)
+        sum = sum * sum + (unsigned char)*input;
+    state->sum = sum;
+}
+
+char *copy_by_words(char *to, const char *from)
+{
+    char *start = to;
+    if (((unsigned long)to | (unsigned long)from) % 8 == 0)
+        for (unsigned long word; word = *(const unsigned long *)from,
+                                 !((word - 0x0101010101010101) & ~word & 0x8080808080808080);
+             from += 8, to += 8)
+            *(unsigned long *)to = word;
+    while ((*to++ = *from++))
+        ;
+    return start;
+}
