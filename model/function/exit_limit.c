@@ -147,6 +147,17 @@ static bool has_short_last_step(bc_evolution *evolution, const bc_formula *formu
     return false;
 }
 
+/* Whether a value that doubles from this distance is data being shifted up to fill a word. It is
+ * no size, and nothing says how far it has to go. */
+static bool is_normalised(const bc_evolution *evolution, const bc_formula *start)
+{
+    enum { LEAST_LIMIT = 1 << 20 };
+    if (start->kind != BC_SUM || start->count != 1 || fabs(start->number) < LEAST_LIMIT)
+        return false;
+    const bc_value *value = bc_value_of_symbol(evolution, bc_operand(start, 0));
+    return value && !value->from_arguments;
+}
+
 const bc_formula *bc_distance_of(bc_pool *pool, const bc_formula *test)
 {
     const bc_formula *distance = bc_operand(test, 0);
@@ -197,5 +208,10 @@ bool bc_solve_exit(bc_evolution *evolution, uint32_t loop, bc_counted_exit *exit
     if (!exit->meets && distance->degree > 1 &&
         (exit->limit = solve_quadratic(pool, distance, depth)))
         return true;
-    return (exit->limit = solve_geometric(pool, distance, depth, exit->meets));
+    exit->limit = solve_geometric(pool, distance, depth, exit->meets);
+    if (exit->limit && is_normalised(evolution, bc_formula_at(pool, distance, depth, &bc_zero))) {
+        exit->limit = bc_formula_constant(pool, BC_NORMALISING_SHIFTS - 1);
+        evolution->trip_counts[loop].exits_early = true;
+    }
+    return exit->limit;
 }

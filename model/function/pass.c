@@ -27,25 +27,37 @@ static double share_of_fuller(const bc_context *context, const bc_instruction *i
     return (double)(2 * vectors > count ? vectors : count - vectors) / count;
 }
 
+static double share_of_moves(const bc_instruction *instructions, uint32_t count)
+{
+    uint32_t moves = 0;
+    for (uint32_t i = 0; i < count; i++)
+        moves += bc_has(&instructions[i], BC_MOVE);
+    return (double)moves / count;
+}
+
 /* The cycles that chains take, when passes overlap as far as the core has room. The longest chain
  * fills the window. Outside loops, where no correction allows for it, the micro-ops that wait at
- * any moment must also fit in the schedulers. */
+ * any moment must also fit in the schedulers. A core with little waiting room runs out of that
+ * before its window, and moves take none of it. */
 static double waiting_cycles(const bc_context *context, const bc_instruction *instructions,
                              const bc_cost *cost)
 {
     const double in_window = 1.5;
     const double in_schedulers = 0.5;
-    const double for_each_waiting = 2.5; /* micro-ops in flight */
+    const double in_flight_for_each_waiting = 2.5;
     double room = bc_overlap_window(context);
     double size = cost->micro_ops;
     if (cost->mode != BC_MODE_ONCE || cost->total_latency == 0)
         return cost->latency * size / (size + room);
+    double exposed = size / (size + in_window * room);
+    double waiting_room = context->table->parameters.waiting_room;
+    if (waiting_room > 0) {
+        size *= 1 - share_of_moves(instructions, cost->instructions);
+        exposed = fmax(exposed, size / (size + in_flight_for_each_waiting * waiting_room));
+    }
     double twice_mean = 2 * cost->total_latency / (float)cost->instructions;
     double waiting = size * share_of_fuller(context, instructions, cost->instructions);
-    double limit = context->table->parameters.waiting_room;
-    double ahead = fmin(in_window * room, limit > 0 ? for_each_waiting * limit : INFINITY);
-    return fmax(cost->latency * size / (size + ahead),
-                twice_mean * waiting / (waiting + in_schedulers * room));
+    return fmax(cost->latency * exposed, twice_mean * waiting / (waiting + in_schedulers * room));
 }
 
 /* A long block is not chained and busy evenly along its length, so the two limits partly add up.

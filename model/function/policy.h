@@ -33,6 +33,8 @@
 /* What is taken of an unknown that only divides a count, or is only the exponent of one. */
 #define BC_LARGEST_STRIDE 1
 #define BC_LARGEST_EXPONENT 10
+/* How far data is shifted up to fill a word. */
+#define BC_NORMALISING_SHIFTS 10
 /* The most that is taken of a count that is loaded from one byte. */
 #define BC_LARGEST_BYTE_COUNT 64
 /* The most that is taken of a count inside a loop that takes its input apart: a token's length. */

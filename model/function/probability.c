@@ -251,6 +251,21 @@ static bool is_special_case(outlook way, outlook rival)
     return way.work < rival.work * BC_SPECIAL_CASE_SHARE && (!way.acts || rival.calls <= way.calls);
 }
 
+/* Whether the edge alone leads to a block that complains, or that grows an array. */
+static bool complains_or_grows(const bc_cfg *cfg, const bc_cfg_edge *edge)
+{
+    if (edge->to == BC_NONE || edge->back || cfg->blocks[edge->to].first_in->next_in)
+        return false;
+    const bc_cfg_block *to = &cfg->blocks[edge->to];
+    for (uint32_t i = to->first; i < to->first + to->count; i++) {
+        const char *name = bc_symbol_at(cfg, i);
+        if (cfg->references[i] && (strcmp(name, "stderr") == 0 || strcmp(name, "perror") == 0 ||
+                                   strcmp(name, "realloc") == 0))
+            return true;
+    }
+    return false;
+}
+
 /* The odds of one way of two, against 1. The first rule that applies to either way decides. */
 static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const bc_cfg_edge *other)
 {
@@ -277,6 +292,8 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         return own.loops == all ? 1 : BC_SKIP_LOOP_ODDS;
     if (fmin(edge->weight, other->weight) < (edge->weight + other->weight) * BC_BELIEVED_SHARE)
         return edge->weight < other->weight ? BC_COLD_ODDS + edge->weight / other->weight : 1;
+    if (complains_or_grows(pass->cfg, edge) != complains_or_grows(pass->cfg, other))
+        return complains_or_grows(pass->cfg, edge) ? BC_CONSTANT_ODDS : 1;
     if (!in_loop && test && rival.acts && is_for_short_input(pass->cfg, edge, test))
         return BC_CONSTANT_ODDS;
     if (!in_loop && test && own.acts && is_for_short_input(pass->cfg, other, test))

@@ -257,3 +257,19 @@ char *copy_by_words(char *to, const char *from)
         ;
     return start;
 }
+
+int normalise(void)
+{
+    int shifts = 0;
+    for (int bits = weigh(""); bits < 0x40000000; bits *= 2)
+        report(shifts++);
+    return shifts;
+}
+
+void if_complaining(const int *codes, int count)
+{
+    extern void perror(const char *);
+    for (int i = 0; i < count; i++)
+        if (codes[i] & 1)
+            perror("odd");
+}
