@@ -1,5 +1,5 @@
 /* Scanners of text, from Debian's libutf8.h-dev. */
-#include "../case.h"
+#include "case.h"
 
 #include <utf8/utf8.h>
 

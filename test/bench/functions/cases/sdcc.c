@@ -1,6 +1,6 @@
 /* Numbers, dates and maths in single precision: the portable C in Debian's sdcc-libraries. Its own
  * headers cannot be mixed with the system's. */
-#include "../case.h"
+#include "case.h"
 
 float sdcc_atof(const char *);
 void __uitoa(unsigned, char *, unsigned char), __ultoa(unsigned, char *, unsigned char);

@@ -1,6 +1,6 @@
 /* Hashes and random numbers, from Debian's librust-blake3-dev, libwyhash-dev and librandom123-dev.
  */
-#include "../case.h"
+#include "case.h"
 
 #define NDEBUG
 #include <Random123/philox.h>

@@ -1,5 +1,5 @@
 /* Signal processing: the portable kernels in Debian's libvolk2-dev. */
-#include "../case.h"
+#include "case.h"
 
 #include <math.h>
 #include <volk/volk_common.h>

@@ -1,5 +1,5 @@
 /* Ciphers, curves and big numbers: the portable C in Debian's librust-ring-dev. */
-#include "../case.h"
+#include "case.h"
 
 #define NDEBUG
 #include <crypto/curve25519/curve25519.c>
