@@ -60,6 +60,26 @@ static double waiting_cycles(const bc_context *context, const bc_instruction *in
     return fmax(cost->latency * exposed, twice_mean * waiting / (waiting + in_schedulers * room));
 }
 
+/* The latency of the longest start of the pass that does not stall. */
+static float latency_before_stall(const bc_context *context, const bc_instruction *instructions,
+                                  uint32_t count)
+{
+    const bc_options options = {.mode = BC_MODE_ONCE, .model = BC_MODEL_FULL};
+    float latency = 0;
+    for (uint32_t clean = 0; count - clean > 1;) {
+        uint32_t middle = clean + (count - clean) / 2;
+        bc_cost start;
+        if (bc_predict_decoded(context->table, instructions, middle, &options, &start) != BC_OK ||
+            start.bounds[BC_BOUND_PENALTIES] > 0) {
+            count = middle;
+        } else {
+            clean = middle;
+            latency = start.latency;
+        }
+    }
+    return latency;
+}
+
 /* A long block is not chained and busy evenly along its length, so the two limits partly add up.
  * Where operations that wait for each other crowd the integer units, the forms' fitted shares of
  * those units hold about half of that already. */
@@ -70,10 +90,12 @@ double bc_cycles_of_pass(const bc_context *context, const bc_instruction *instru
     double crowding = context->table->parameters.dependent_share / 2;
     double norm = crowding > 0 && cost->mode != BC_MODE_ONCE ? 4 : 2.5;
     /* Chains have time enough while microcode or a stall holds up the core. But a load that cannot
-     * be forwarded waits for all before it to retire, so one pass does not overlap the next. */
+     * be forwarded waits for all before it to retire, so what follows it does not overlap the next
+     * pass. */
     if (cost->bottleneck == BC_BOUND_PENALTIES)
         return cost->mode == BC_MODE_ONCE && strcmp(cost->cause, BC_FAILED_FORWARDING) == 0
-                   ? fmaxf(cost->cycles, cost->latency)
+                   ? fmaxf(cost->cycles, cost->latency - latency_before_stall(context, instructions,
+                                                                              cost->instructions))
                    : cost->cycles;
     double waiting = waiting_cycles(context, instructions, cost);
     if (cost->micro_ops > LONG_BLOCK)

@@ -283,9 +283,13 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         (condition == BC_IF_EQUAL ? own : rival).acts)
         return condition == BC_IF_EQUAL ? 1 : own.loops ? BC_SKIP_LOOP_ODDS : BC_CONSTANT_ODDS;
     const bc_instruction *load =
-        !in_loop && equates ? load_tested_for_zero(pass->cfg, block, test) : NULL;
-    if (load && (condition == BC_IF_EQUAL ? sets_up(load, own, rival) : sets_up(load, rival, own)))
+        !in_loop && test ? load_tested_for_zero(pass->cfg, block, test) : NULL;
+    if (load && equates &&
+        (condition == BC_IF_EQUAL ? sets_up(load, own, rival) : sets_up(load, rival, own)))
         return condition == BC_IF_EQUAL ? BC_SKIP_LOOP_ODDS : 1;
+    /* Most bytes are ASCII, and the others may take loops to decode. */
+    if (load && load->access_size == 1 && (condition & ~1U) == BC_IF_SIGN)
+        return condition == BC_IF_SIGN ? BC_CONSTANT_ODDS : 1;
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
     if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))

@@ -62,8 +62,10 @@ static void note_uneven_walk(bc_unknowns *unknowns, uint32_t loop, const bc_form
     bc_loop_shape *shape = &unknowns->loops[loop];
     uint32_t phi = (uint32_t)symbol->number;
     shape->follows_links = follows_link(evolution, &evolution->ssa->values[phi], symbol);
-    if (shape->follows_links || bc_phi_behind(evolution, phi, true) != phi ||
-        bisects(evolution, phi))
+    /* It may come from a phi that is congruent to it. */
+    uint32_t behind = bc_phi_behind(evolution, phi, true);
+    if (shape->follows_links || !behind ||
+        bc_formula_of(evolution, behind, loop)->key != symbol->key || bisects(evolution, phi))
         return;
     shape->cursor = phi;
     shape->stride = size;
@@ -90,6 +92,8 @@ static double note_term(bc_unknowns *unknowns, uint32_t loop, const bc_term *ter
     const bc_formula *start;
     if (step != 0 && !shape->stride) {
         shape->cursor = (uint32_t)term->node->number;
+        /* Going back while data equals a constant only trims an end. */
+        shape->finishes |= step * term->scale < 0 && evolution->trip_counts[own].skips;
         shape->stride = variable->exact ? fabs(step * term->scale) : size;
         if (own_depth == 1 && evolution->trip_counts[own].limit_count == 0 &&
             (!variable->exact || !evolution->cfg->loops[own].innermost) &&

@@ -43,3 +43,27 @@ filter: lea 20(%rsi), %r8
         jne 1b
         ret
         .size filter, . - filter
+
+# Only what follows a load that cannot be forwarded keeps calls apart: 16 and 54.
+# RUN: %{holds} '13 < stalls_last["cycles"] < 20 and 48 < stalls_first["cycles"] < 60'
+        .macro stall
+        movss %xmm2, -8(%rsp)
+        movss %xmm2, -4(%rsp)
+        movq -8(%rsp), %xmm2
+        .endm
+        .macro chain
+        .rept 12
+        mulsd %xmm1, %xmm2
+        .endr
+        .endm
+        .macro function name, first, second
+        .globl \name
+        .type \name, @function
+\name:  movsd (%rdi), %xmm2
+        \first
+        \second
+        ret
+        .size \name, . - \name
+        .endm
+        function stalls_last, chain, stall
+        function stalls_first, stall, chain

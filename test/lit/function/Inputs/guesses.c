@@ -273,3 +273,19 @@ void if_complaining(const int *codes, int count)
         if (codes[i] & 1)
             perror("odd");
 }
+
+unsigned long trimmed(const char *text, unsigned long length)
+{
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    return length;
+}
+
+int decode(const signed char *text)
+{
+    if (*text >= 0)
+        return *text;
+    for (int i = 0; i < 6 && text[i] < 0; i++)
+        report(text[i]);
+    return 0;
+}
