@@ -46,7 +46,7 @@ static double cycles_per_pair(void *context, unsigned fillers)
      * the vector units is held up by any in that queue, which therefore does not count. */
     if (probe->filler == waiting_vectors)
         code_add_hex(&code, "66480f6eda66480f7eda"); /* movq xmm3,rdx; movq rdx,xmm3 */
-    code_add_hex(&code, "488b120faee8"); /* mov rdx,[rdx]; lfence */
+    code_add_hex(&code, "488b120faee8");             /* mov rdx,[rdx]; lfence */
     code_end_loop(&code, top);
     code_add_hex(&code, "48890748895708"); /* mov [rdi],rax; mov [rdi+8],rdx */
     return code_cycles(&code, probe->clock, (void *)probe->state) / TRIPS;
