@@ -65,7 +65,7 @@ def build_all(options: argparse.Namespace) -> None:
         for compiler in COMPILERS:
             program = compiler.replace("clang", f"clang-{options.llvm}")
             library = library_of(options, cases, compiler)
-            library.with_suffix("").mkdir(exist_ok=True)
+            library.with_suffix("").mkdir(parents=True, exist_ok=True)
             objects = [library.with_suffix("") / f"{name}.o" for name in sources]
             for words, made in zip(sources.values(), objects):
                 subprocess.run([program, *FLAGS, *words, "-o", made], check=True)
