@@ -33,6 +33,9 @@
 /* What is taken of an unknown that only divides a count, or is only the exponent of one. */
 #define BC_LARGEST_STRIDE 1
 #define BC_LARGEST_EXPONENT 10
+/* A loop along a string has no share of its length if it is entered less often than this, for each
+ * entry to the loop before it. */
+#define BC_OPTIONAL_LOOP_SHARE 0.6
 /* How far data is shifted up to fill a word. */
 #define BC_NORMALISING_SHIFTS 10
 /* The most that is taken of a count that is loaded from one byte. */

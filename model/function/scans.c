@@ -1,11 +1,9 @@
 /* Finds the loops that take turns along one string, each going on from where another stopped, and
  * shares the string's length out among them. */
+#include "policy.h"
 #include "unknowns.h"
 
 #include <math.h>
-
-/* A loop that is entered less often than this, for each entry to the one before, has no share. */
-static const double OPTIONAL_SHARE = 0.6;
 
 /* What is known of a chain of such loops, kept with the first. */
 typedef struct chain {
@@ -69,7 +67,7 @@ void bc_share_lengths(bc_unknowns *unknowns)
         shapes[i].finishes =
             shapes[i].stride < chains[i].widest ||
             (last != BC_NONE &&
-             entries_of(evolution, i) < OPTIONAL_SHARE * entries_of(evolution, last)) ||
+             entries_of(evolution, i) < BC_OPTIONAL_LOOP_SHARE * entries_of(evolution, last)) ||
             (last != BC_NONE && shapes[last].stride == shapes[i].stride && turns[last] == 0);
         if (shapes[i].finishes)
             continue;

@@ -64,17 +64,17 @@ class Library:
     partial: bool = False  # code that is never called needs symbols that are not there
 
 
-def unpack(folder: Path, *parts: str) -> None:
-    """Takes parts of the archive that the Debian package of that name has."""
+def unpack(stem: str, folder: Path, *parts: str) -> None:
+    """Takes parts, or all, of the archive under /usr/src whose path starts with `stem`."""
     folder.mkdir(parents=True, exist_ok=True)
-    archive = next(Path("/usr/src", folder.name).glob(f"{folder.name}[-.]*.tar.xz"))
+    archive = next(Path("/usr/src").glob(f"{stem}*.tar.xz"))
     command = ["tar", "xf", str(archive), "-C", str(folder), "--strip-components=1", "--wildcards"]
     subprocess.run([*command, *parts], check=True)
 
 
 def binutils_sources(folder: Path, includes: list[str]) -> dict[str, list[str]]:
     """Puts in the place of `configure` what it would find."""
-    unpack(folder, "*/include", "*/libiberty", "*/zlib")
+    unpack("binutils/binutils", folder, "*/include", "*/libiberty", "*/zlib")
     found = ["STDC_HEADERS", "HAVE_DECL_BASENAME", *(f"HAVE_{name}_H" for name in BINUTILS_HEADERS)]
     (folder / "include/config.h").write_text("".join(f"#define {name} 1\n" for name in found))
     flags = [*includes, "-U_GNU_SOURCE", "-std=gnu89", "-fno-builtin-strtod"]
@@ -83,7 +83,7 @@ def binutils_sources(folder: Path, includes: list[str]) -> dict[str, list[str]]:
 
 def newlib_sources(folder: Path) -> dict[str, list[str]]:
     headers = ["libc/ctype", "libc/include", "libc/locale"]
-    unpack(folder, *(f"*/newlib/{part}" for part in [*headers, *NEWLIB_SOURCES]))
+    unpack("newlib/newlib", folder, *(f"*/newlib/{part}" for part in [*headers, *NEWLIB_SOURCES]))
     root = folder / "newlib"
     flags = [f"-I{root}/libc/include", f"-I{root}/libm/common", "-fno-builtin", "-std=gnu99"]
     flags += ["-ffreestanding", "-D__GLIBC_USE(feature)=0", "-D__errno=__errno_location"]
@@ -112,9 +112,7 @@ def sdcc_sources(folder: Path) -> dict[str, list[str]]:
 
 
 def linux_sources(folder: Path) -> dict[str, list[str]]:
-    folder.mkdir(parents=True, exist_ok=True)
-    archive = next(Path("/usr/src").glob("linux-source-*.tar.xz"))
-    subprocess.run(["tar", "xf", archive, "-C", folder, "--strip-components=1"], check=True)
+    unpack("linux-source", folder)
     for step in ("make tinyconfig", "scripts/config -e 64BIT", "make olddefconfig prepare"):
         subprocess.run(step.split(), cwd=folder, check=True, stdout=subprocess.DEVNULL)
     flags = ["-nostdinc", "-U_GNU_SOURCE", "-D__KERNEL__", "-D__DISABLE_EXPORTS", "-fno-strict-aliasing"]
@@ -128,14 +126,14 @@ def linux_sources(folder: Path) -> dict[str, list[str]]:
 
 def soft_float_sources(folder: Path) -> dict[str, list[str]]:
     """RISC-V's settings need no assembly, which clang would not take."""
-    unpack(folder, "*/libgcc", "*/include")
+    unpack("gcc-12/gcc", folder, "*/libgcc", "*/include")
     flags = [f"-I{folder}/{part}" for part in ("include", "libgcc", "libgcc/config/riscv")]
     flags += ["-D__riscv_xlen=64", "-D__libgcc_cmp_return__=__word__", "-DNO_ASM", "-std=gnu89"]
     return {name: [f"{folder}/libgcc/soft-fp/{name}.c", *flags] for name in SOFT_FLOAT_SOURCES}
 
 
 def decimal_library(folder: Path) -> Library:
-    unpack(folder, "*/libdecnumber")
+    unpack("gcc-12/gcc", folder, "*/libdecnumber")
     root = folder / "libdecnumber"
     (root / "gstdint.h").write_text("#include <stdint.h>\n")
     (root / "config.h").touch()
@@ -144,9 +142,7 @@ def decimal_library(folder: Path) -> Library:
 
 def uclibc_sources(folder: Path) -> dict[str, list[str]]:
     """They are compiled against the system's headers."""
-    folder.mkdir(parents=True, exist_ok=True)
-    archive = next(Path("/usr/src").glob("uClibc-*.tar.xz"))
-    subprocess.run(["tar", "xf", archive, "-C", folder, "--strip-components=1"], check=True)
+    unpack("uClibc", folder)
     flags = ["-fno-builtin", "-fno-strict-aliasing", "-std=gnu99", "-Dattribute_hidden="]
     flags += [f"-D{name}(...)=" for name in UCLIBC_MACROS]
     paths = [f"{part}/{name}.c" for part, names in UCLIBC_SOURCES.items() for name in names.split()]
@@ -177,9 +173,9 @@ def prepare(name: str, directory: Path) -> Library:
         case "linux":
             return Library([], linux_sources(folder), partial=True)
         case "libgcc":
-            return Library([], soft_float_sources(directory / "gcc-12"))
+            return Library([], soft_float_sources(folder))
         case "decimal":
-            return decimal_library(directory / "gcc-12")
+            return decimal_library(folder)
         case "uclibc":
             return Library(["-fno-builtin"], uclibc_sources(folder))
     return Library()
