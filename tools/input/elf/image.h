@@ -9,8 +9,6 @@
 
 #include <elfutils/libdw.h>
 
-enum { ELF_ARGUMENTS = 6 };
-
 typedef struct elf_source_file {
     const char *path;
     const uint8_t *checksum; /* the 16 bytes of its MD5, or NULL */
@@ -82,8 +80,9 @@ typedef struct elf_extent {
     const elf_symbol *symbol;        /* or NULL */
     uint64_t slot;                   /* the first address in named data that points to it, or 0 */
     const char *name;                /* of a region, or NULL */
-    const elf_parameter *parameters; /* ELF_ARGUMENTS of them, or NULL */
-    const char *file;                /* where DWARF says that it is declared, or NULL */
+    const elf_parameter *parameters; /* by place in the calling convention; may be NULL */
+    uint32_t parameter_count;
+    const char *file; /* where DWARF says that it is declared, or NULL */
     uint32_t line;
     extent_kind kind;
     _Atomic(signed char) returns; /* 1 or -1, once known */

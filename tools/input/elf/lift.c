@@ -130,7 +130,7 @@ void lift_function(function_lifter *lifter, const elf_extent *extent)
     for (size_t i = 0; extent->kind == EXTENT_SNIPPET && i < lifter->notable_count; i++)
         follow_jump(lifter, lifter_notable(lifter, i));
     anchor_array_ends(lifter);
-    write_record(lifter, extent->parameters);
+    write_record(lifter, extent);
 }
 
 /* The function whose address the instruction takes, or NULL. */
@@ -168,6 +168,6 @@ bool lift_ifunc(function_lifter *lifter, const elf_extent *resolver)
     const elf_extent *first = lifter->parts->extent;
     mark_blocks(lifter, first);
     anchor_array_ends(lifter);
-    write_record(lifter, first->parameters);
+    write_record(lifter, first);
     return true;
 }

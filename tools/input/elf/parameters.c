@@ -1,12 +1,14 @@
-/* Finds which register holds each parameter on entry. Optimised code says so itself. Unoptimised
- * code gives only the slot that it is spilled to, so the calling convention decides. */
+/* Finds where each parameter is on entry. Optimised code names the register for most. The calling
+ * convention places the others, unless the compiler is seen to have departed from it. */
 #include "input/elf/parameters.h"
 
 #include "common/hash_table.h"
+#include "x86/effect.h"
 
 #include <dwarf.h>
 
 enum { WORD = 8, LARGEST_IN_REGISTERS = 16, MOST_FIELDS = 256, DEEPEST_FIELD = 4 };
+enum { MOST_PLACES = 32 }; /* registers, and then slots on the stack */
 
 typedef struct known_type {
     void *entry; /* its address in the DWARF */
@@ -98,13 +100,13 @@ static const known_type *fields_of(parameter_reader *reader, Dwarf_Die *record)
     return known;
 }
 
-/* The place of a register among the arguments, or ELF_ARGUMENTS. */
+/* The place of a register among the arguments, or BC_ARGUMENT_REGISTERS. */
 static unsigned argument_in(const Dwarf_Op *location)
 {
     /* DWARF's numbers for rdi, rsi, rdx, rcx, r8 and r9. */
-    static const uint8_t numbers[ELF_ARGUMENTS] = {5, 4, 1, 2, 8, 9};
+    static const uint8_t numbers[BC_ARGUMENT_REGISTERS] = {5, 4, 1, 2, 8, 9};
     unsigned argument = 0;
-    while (argument < ELF_ARGUMENTS && location->atom != DW_OP_reg0 + numbers[argument])
+    while (argument < BC_ARGUMENT_REGISTERS && location->atom != DW_OP_reg0 + numbers[argument])
         argument++;
     return argument;
 }
@@ -134,43 +136,83 @@ static unsigned registers_for(Dwarf_Die *type)
     return in_registers ? (unsigned)(size + WORD - 1) / WORD : 0;
 }
 
-/* `next` is the argument that the calling convention would give the parameter. */
-static void place_parameter(parameter_reader *reader, Dwarf_Die *parameter, Dwarf_Die *type,
-                            const elf_extent *extent, unsigned next, elf_parameter *arguments)
+/* The calling convention's next free places. Those from BC_ARGUMENT_REGISTERS on are slots on the
+ * stack. */
+typedef struct free_places {
+    unsigned in_registers, on_stack;
+} free_places;
+
+/* The first of the places that the convention gives a parameter; MOST_PLACES if it is a vector
+ * register. */
+static unsigned take_places(free_places *next, Dwarf_Die *type)
+{
+    unsigned count = registers_for(type);
+    unsigned *from = count && next->in_registers + count <= BC_ARGUMENT_REGISTERS
+                         ? &next->in_registers
+                         : &next->on_stack;
+    Dwarf_Word size = number_of(type, DW_AT_byte_size);
+    if (!count && is_record(type))
+        count = size < MOST_PLACES * WORD ? (unsigned)(size + WORD - 1) / WORD : MOST_PLACES;
+    unsigned first = count ? *from : MOST_PLACES;
+    *from += count;
+    return first;
+}
+
+/* Returns false if the parameter is in a register, and not in `expected`. */
+static bool place_by_location(parameter_reader *reader, Dwarf_Die *parameter, Dwarf_Die *type,
+                              const elf_extent *extent, unsigned expected, elf_parameter *arguments)
 {
     Dwarf_Attribute attribute;
     Dwarf_Op *location;
     size_t length;
-    const char *name = dwarf_diename(parameter);
-    if (!name || dwarf_getlocation_addr(dwarf_attr(parameter, DW_AT_location, &attribute),
-                                        extent->address, &location, &length, 1) < 1)
-        return;
-    if (length == 1 && location->atom == DW_OP_fbreg)
-        for (unsigned i = 0; i < registers_for(type) && next + i < ELF_ARGUMENTS; i++)
-            if (!arguments[next + i].name)
-                arguments[next + i] = describe(reader, name, type, i * WORD);
+    if (dwarf_getlocation_addr(dwarf_attr(parameter, DW_AT_location, &attribute), extent->address,
+                               &location, &length, 1) < 1)
+        return true;
     Dwarf_Word offset = 0;
+    bool agrees = true;
     for (size_t i = 0; i < length; i++) {
+        unsigned argument = argument_in(&location[i]);
         if (location[i].atom == DW_OP_piece)
             offset += location[i].number;
-        else if (argument_in(&location[i]) < ELF_ARGUMENTS)
-            arguments[argument_in(&location[i])] = describe(reader, name, type, offset);
+        if (argument == BC_ARGUMENT_REGISTERS)
+            continue;
+        arguments[argument] = describe(reader, dwarf_diename(parameter), type, offset);
+        agrees &= argument == expected + offset / WORD;
     }
+    return agrees;
 }
 
 void read_parameters(parameter_reader *reader, Dwarf_Die *function, elf_extent *extent)
 {
-    elf_parameter *arguments =
-        image_keep(reader->image, allocate(ELF_ARGUMENTS, sizeof *arguments));
+    elf_parameter located[MOST_PLACES] = {{0}};
+    elf_parameter conventional[MOST_PLACES] = {{0}};
     Dwarf_Die child, type;
     /* A large result is returned through a hidden first argument. */
-    unsigned next = type_of(function, &type) && is_record(&type) && !registers_for(&type);
-    for (int ended = dwarf_child(function, &child); !ended; ended = dwarf_siblingof(&child, &child))
-        if (dwarf_tag(&child) == DW_TAG_formal_parameter && type_of(&child, &type)) {
-            place_parameter(reader, &child, &type, extent, next, arguments);
-            next += registers_for(&type);
-        }
-    extent->parameters = arguments;
+    free_places next = {type_of(function, &type) && is_record(&type) && !registers_for(&type),
+                        BC_ARGUMENT_REGISTERS};
+    bool follows_convention = true;
+    for (int ended = dwarf_child(function, &child); !ended;
+         ended = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) != DW_TAG_formal_parameter || !type_of(&child, &type))
+            continue;
+        unsigned first = take_places(&next, &type);
+        const char *name = dwarf_diename(&child);
+        if (!name)
+            continue;
+        follows_convention &= place_by_location(reader, &child, &type, extent, first, located) &&
+                              !dwarf_hasattr(&child, DW_AT_const_value);
+        for (unsigned i = 0; i < registers_for(&type) && first + i < MOST_PLACES; i++)
+            if (!located[first + i].name)
+                conventional[first + i] = describe(reader, name, &type, i * WORD);
+    }
+    extent->parameter_count = 0;
+    for (unsigned i = 0; i < MOST_PLACES; i++) {
+        located[i] = located[i].name || !follows_convention ? located[i] : conventional[i];
+        extent->parameter_count = located[i].name ? i + 1 : extent->parameter_count;
+    }
+    elf_parameter *kept = allocate(extent->parameter_count, sizeof *kept);
+    extent->parameters =
+        image_keep(reader->image, memcpy(kept, located, extent->parameter_count * sizeof *kept));
 }
 
 void parameter_reader_free(parameter_reader *reader)

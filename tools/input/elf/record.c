@@ -160,13 +160,13 @@ static bool loads_from(const field_loads *loads, int32_t displacement)
 }
 
 /* Most fields of a large structure play no part in a function, and would only swell its record. */
-static void add_parameters(function_lifter *lifter, const elf_parameter *parameters)
+static void add_parameters(function_lifter *lifter, const elf_extent *extent)
 {
     field_loads loads;
     loads.count = 0;
     bool searched = false;
-    for (uint32_t i = 0; i < ELF_ARGUMENTS; i++) {
-        const elf_parameter *parameter = &parameters[i];
+    for (uint32_t i = 0; i < extent->parameter_count; i++) {
+        const elf_parameter *parameter = &extent->parameters[i];
         if (!parameter->name)
             continue;
         bc_record_add_parameter(&lifter->record,
@@ -251,7 +251,7 @@ static void add_blocks(function_lifter *lifter)
     }
 }
 
-void write_record(function_lifter *lifter, const elf_parameter *parameters)
+void write_record(function_lifter *lifter, const elf_extent *extent)
 {
     bc_record *record = &lifter->record;
     bc_record_clear(record);
@@ -265,8 +265,7 @@ void write_record(function_lifter *lifter, const elf_parameter *parameters)
         if (part->extent->kind != EXTENT_SNIPPET)
             add_part_edges(lifter, part);
     }
-    if (parameters)
-        add_parameters(lifter, parameters);
+    add_parameters(lifter, extent);
     for (size_t i = 0; i < lifter->table_edge_count; i++) {
         table_edge edge = lifter->table_edges[i];
         uint32_t from = lifter->instructions[edge.from].block,

@@ -4,8 +4,8 @@
 
 #include "input/elf/lifter.h"
 
-/* Fills `record`, but for its name, file and linkage. `parameters` is as in an extent. */
-void write_record(function_lifter *lifter, const elf_parameter *parameters);
+/* Fills `record`, but for its name, file and linkage. The extent names the parameters. */
+void write_record(function_lifter *lifter, const elf_extent *extent);
 
 enum { UNNAMED_SIZE = sizeof UNNAMED_PREFIX + 16 };
 /* What a function without a symbol is called. */
