@@ -39,11 +39,13 @@ static bool is_plain(const bc_analysis *analysis, uint32_t number)
         if (value->kind == BC_VALUE_SELECT || value->kind == BC_VALUE_SET ||
             (value->kind == BC_VALUE_PHI && analysis->cfg.block_count <= most_blocks))
             return true;
+        const bc_formula *known = analysis->evolution.formulas[value - values];
         if (value->kind == BC_VALUE_CARRIED)
-            return bc_solved_variable(&analysis->evolution, (uint32_t)(value - values));
+            return known && (!known->loops ||
+                             bc_solved_variable(&analysis->evolution, (uint32_t)(value - values)));
         if (value->kind != BC_VALUE_LINEAR && value->kind != BC_VALUE_LOAD &&
             value->kind != BC_VALUE_OPERATION)
-            return analysis->evolution.formulas[value - values];
+            return known;
         /* What is computed from two values is more likely to be a size. */
         bool computes =
             value->kind != BC_VALUE_LOAD && value->left != BC_NONE && value->right != BC_NONE;
@@ -65,7 +67,7 @@ static bool shares_cursor(const bc_analysis *analysis, const bc_use *use)
         if (!ssa->cells[i].stored)
             continue;
         bool given = false;
-        for (unsigned j = 0; j < BC_ARGUMENTS; j++)
+        for (unsigned j = 0; j < use->argument_count; j++)
             given |= use->values[j] == ssa->cells[i].root;
         uint32_t held = given ? bc_value_after(ssa, use->block, BC_FIRST_CELL + i) : BC_NONE;
         if (given && ssa->values[held].kind == BC_VALUE_LINEAR)
@@ -161,11 +163,12 @@ static bool describe_call(bc_analysis *analysis, const bc_use *use, passed_value
                       .name = reference ? reference->symbol : "",
                       .addend = reference ? reference->addend : 0,
                       .tail = tail,
+                      .argument_count = (uint8_t)use->argument_count,
                       .runs = bc_per_call(&analysis->frequencies, use->block, share)};
     call->frequency = bc_formula_value(&analysis->context.binding, call->runs);
     const bc_formula *varying = varying_argument(analysis, use);
     bool told = false;
-    for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
+    for (unsigned i = 0; i < use->argument_count; i++) {
         call->arguments[i] = argument_of(analysis, use->values[i], block->loop, varying, &last[i]);
         told |= call->arguments[i] == varying;
     }

@@ -52,6 +52,14 @@ static uint32_t take_first(bc_cell_set *cells)
     return (uint32_t)first;
 }
 
+/* `value` is what the cell holds on entry. */
+static uint32_t as_on_entry(const bc_ssa_builder *builder, const bc_cell *cell, uint32_t value)
+{
+    if (cell->root == BC_RSP && bc_stack_argument(cell->offset) < BC_ARGUMENTS)
+        bc_mark_argument(builder, value, bc_stack_argument(cell->offset));
+    return value;
+}
+
 /* The cell's variable, or BC_NONE. */
 static uint32_t variable_of(bc_ssa_builder *builder, const bc_cell *cell, bool add)
 {
@@ -73,7 +81,7 @@ static uint32_t variable_of(bc_ssa_builder *builder, const bc_cell *cell, bool a
     ssa->cells[ssa->cell_count++] = *cell;
     ssa->values[variable].size = cell->size;
     ssa->values[variable].hash = bc_mix(BC_VALUE_LOAD, ssa->values[cell->address].hash);
-    return variable;
+    return as_on_entry(builder, cell, variable);
 }
 
 uint32_t bc_load(bc_ssa_builder *builder, uint32_t address, unsigned size)
@@ -88,7 +96,20 @@ uint32_t bc_load(bc_ssa_builder *builder, uint32_t address, unsigned size)
     /* Reloading a slot that is not followed gives a new value every time. */
     if (cell.on_stack && (cell.root != BC_RSP || cell.offset < 0) && builder->in_loop)
         return bc_add_opaque(builder);
-    return bc_add_operation(builder, BC_VALUE_LOAD, size, 0, address, BC_NONE);
+    return as_on_entry(builder, &cell,
+                       bc_add_operation(builder, BC_VALUE_LOAD, size, 0, address, BC_NONE));
+}
+
+void bc_add_stack_arguments(bc_ssa_builder *builder, bc_use *call)
+{
+    bc_cell slot =
+        cell_at(builder, bc_original(builder->ssa, builder->state[BC_RSP]), BC_STACK_SLOT);
+    for (; call->argument_count < BC_ARGUMENTS; slot.offset += BC_STACK_SLOT) {
+        uint32_t variable = variable_of(builder, &slot, false);
+        if (variable == BC_NONE || builder->last_set[variable] != builder->position + 1)
+            return;
+        call->values[call->argument_count++] = bc_original(builder->ssa, builder->state[variable]);
+    }
 }
 
 static void forget(bc_ssa_builder *builder, const bc_cell *place, unsigned size, uint32_t kept)
@@ -144,7 +165,7 @@ static void note_escape(bc_ssa_builder *builder, int64_t offset)
 void bc_clobber_cells(bc_ssa_builder *builder, const uint32_t *arguments)
 {
     const bc_ssa *ssa = builder->ssa;
-    for (unsigned i = 0; i < BC_ARGUMENTS && ssa->cell_count; i++) {
+    for (unsigned i = 0; i < BC_ARGUMENT_REGISTERS && ssa->cell_count; i++) {
         bc_cell place = cell_at(builder, arguments[i], 0);
         if (!place.on_stack)
             continue;

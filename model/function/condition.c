@@ -5,7 +5,8 @@
 enum {
     MOST_INPUTS = 8,
     MOST_CASES = 32,
-    LONGEST_CHAIN = 24, /* of dominators between a phi's input and the phi's own dominator */
+    LONGEST_CHAIN = 24,      /* of dominators between a phi's input and the phi's own dominator */
+    LONGEST_SIZE_CHECK = 32, /* nodes */
     DEEPEST_LOGIC = 6,
     DEEPEST_NESTING = 120,
 };
@@ -219,7 +220,15 @@ static const bc_formula *chance_of(bc_evolution *evolution, const bc_cfg_edge *e
         return bc_formula_constant(pool, rounded(estimate->probability));
     const bc_cfg_block *block = &evolution->cfg->blocks[edge->from];
     double odds = bc_edge_odds(evolution, edge);
-    return bc_edge_condition(evolution, edge, block->branch == BC_NONE ? odds : rounded(odds));
+    const bc_formula *test =
+        bc_edge_condition(evolution, edge, block->branch == BC_NONE ? odds : rounded(odds));
+    /* Checks that whole arrays do not overlap are long, and no size decides them. */
+    if (test->size > LONGEST_SIZE_CHECK && (odds == 0 || odds == 1) &&
+        block->edges_end - block->edges == 2 &&
+        bc_version_test_of(evolution, &block->edges[(edge == block->edges) == (odds == 0)]) ==
+            BC_NO_OVERLAP)
+        return bc_formula_constant(pool, odds);
+    return test;
 }
 
 static const bc_formula *reach_of(bc_evolution *evolution, uint32_t index);

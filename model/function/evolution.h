@@ -62,8 +62,8 @@ const bc_formula *bc_distance_of(bc_pool *pool, const bc_formula *test);
 const bc_formula *bc_solve_affine(bc_pool *pool, const bc_formula *start, const bc_formula *step,
                                   bool meets);
 
-/* congruence.c: an earlier phi of the same header that always has the same value, or BC_NONE. */
-uint32_t bc_congruent_phi(bc_evolution *evolution, uint32_t phi);
+/* congruence.c: what a header's phi always equals: its start, or an earlier phi. Or BC_NONE. */
+uint32_t bc_congruent_value(bc_evolution *evolution, uint32_t phi);
 
 /* period.c: the share of iterations or calls that take the edge, if that comes round regularly. */
 const bc_formula *bc_periodic_chance(bc_evolution *evolution, const bc_cfg_edge *edge);
@@ -123,7 +123,9 @@ static inline const bc_induction_variable *bc_solved_variable(const bc_evolution
 {
     const bc_formula *symbol = evolution->formulas[value];
     bool is_phi = evolution->ssa->values[value].kind == BC_VALUE_CARRIED;
-    return is_phi && symbol ? evolution->variables[(uint32_t)symbol->number] : NULL;
+    return is_phi && symbol && bc_value_of_symbol(evolution, symbol)
+               ? evolution->variables[(uint32_t)symbol->number]
+               : NULL;
 }
 
 /* The last iteration of a loop that is taken to stop within a token's length. */

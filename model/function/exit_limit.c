@@ -147,15 +147,40 @@ static bool has_short_last_step(bc_evolution *evolution, const bc_formula *formu
     return false;
 }
 
+typedef struct data_search {
+    const bc_evolution *evolution;
+    bool found;
+} data_search;
+
+static bool find_data(void *context, const bc_formula *node)
+{
+    data_search *search = context;
+    const bc_value *value = bc_value_of_symbol(search->evolution, node);
+    search->found |= value && !value->from_arguments;
+    return !search->found && node->kind != BC_CONTENTS;
+}
+
 /* Whether a value that doubles from this distance is data being shifted up to fill a word. It is
  * no size, and nothing says how far it has to go. */
 static bool is_normalised(const bc_evolution *evolution, const bc_formula *start)
 {
     enum { LEAST_LIMIT = 1 << 20 };
-    if (start->kind != BC_SUM || start->count != 1 || fabs(start->number) < LEAST_LIMIT)
-        return false;
-    const bc_value *value = bc_value_of_symbol(evolution, bc_operand(start, 0));
-    return value && !value->from_arguments;
+    data_search search = {evolution, false};
+    if (start->kind == BC_SUM && fabs(start->number) >= LEAST_LIMIT)
+        bc_formula_visit(start, find_data, &search);
+    return search.found;
+}
+
+/* A test for inequality counts only if it is of a flag that the first iteration sets. */
+static const bc_formula *solve_inequality(bc_evolution *evolution, const bc_formula *test,
+                                          unsigned depth)
+{
+    bc_pool *pool = evolution->context->pool;
+    test = bc_resolve(evolution, test, bc_depth_bit(depth), true);
+    return bc_equals(bc_formula_at(pool, test, depth, &bc_zero), 0) &&
+                   bc_equals(bc_formula_at(pool, test, depth, &bc_one), 1)
+               ? &bc_one
+               : NULL;
 }
 
 const bc_formula *bc_distance_of(bc_pool *pool, const bc_formula *test)
@@ -176,8 +201,11 @@ bool bc_solve_exit(bc_evolution *evolution, uint32_t loop, bc_counted_exit *exit
     if (own == loop && !(test->loops & bc_depth_bit(depth)) && !bc_equals(test, 0.5) &&
         bc_mass_before(evolution->cfg, evolution->estimates, exit->edge) >= BC_EVERY_ITERATION)
         exit->invariant = test;
-    if (exit->invariant || !bc_is_condition(test) || (test->kind == BC_IS_ZERO && test->negated))
+    if (exit->invariant || !bc_is_condition(test))
         return false;
+    if (test->kind == BC_IS_ZERO && test->negated)
+        return exit->exact =
+                   own == loop && (exit->limit = solve_inequality(evolution, test, depth));
     const bc_formula *raw = bc_leave_loops(evolution, bc_distance_of(pool, test), own, loop);
     exit->meets = test->kind == BC_IS_ZERO;
     const bc_formula *distance = bc_resolve(evolution, raw, bc_depth_bit(depth), false);

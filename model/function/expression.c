@@ -84,6 +84,10 @@ static const bc_formula *masked(bc_pool *pool, const bc_formula *formula, uint64
 /* A compiler sets bits in place of adding them, where it knows that they are clear. */
 static const bc_formula *with_bits(bc_pool *pool, const bc_formula *formula, int64_t bits)
 {
+    /* This leaves a remainder less its modulus. */
+    if (bits < 0 && bits > -LARGEST_FACTOR && (bits & -bits) == -bits && !formula->loops)
+        return bc_formula_offset(pool, low_bits(pool, formula, __builtin_ctzll(bits)),
+                                 (double)bits);
     if (bits <= 0 || bits >= LARGEST_FACTOR)
         return NULL;
     int width = 64 - __builtin_clzll(bits);
@@ -195,6 +199,40 @@ static bool is_plain_exponent(const bc_formula *formula)
     return sum.count <= 2 && fixed <= 1;
 }
 
+/* The value whose sign is spread over this one, or BC_NONE. With `flipped`, its bits are then
+ * flipped too. */
+static uint32_t sign_spread_in(const bc_evolution *evolution, uint32_t number, bool flipped)
+{
+    const bc_value *value = &evolution->ssa->values[number];
+    if (flipped) {
+        bool is_not = value->kind == BC_VALUE_LINEAR && value->left == BC_NONE &&
+                      value->scale == -1 && value->constant == -1;
+        return is_not ? sign_spread_in(evolution, value->right, false) : BC_NONE;
+    }
+    int64_t count;
+    bool spreads = value->kind == BC_VALUE_OPERATION && value->operation == BC_OP_SHIFT_SIGNED &&
+                   constant_operand(evolution, value->right, value->size, &count) &&
+                   count == 8 * value->size - 1;
+    return spreads ? value->left : BC_NONE;
+}
+
+/* Compilers clamp a number at zero by masking it with its own sign. */
+static const bc_formula *clamp_of(bc_evolution *evolution, const bc_value *value, uint32_t loop)
+{
+    bc_pool *pool = pool_of(evolution);
+    const uint32_t operands[] = {value->left, value->right};
+    bool flips_left = value->operation == BC_OP_AND_NOT;
+    for (unsigned mask = 0; mask < 2U - flips_left; mask++)
+        for (int flipped = 0; flipped < 2; flipped++) {
+            if (sign_spread_in(evolution, operands[mask], flipped) != operands[!mask])
+                continue;
+            const bc_formula *number = bc_formula_of(evolution, operands[!mask], loop);
+            return flipped != flips_left ? bc_formula_max(pool, number, &bc_zero)
+                                         : bc_formula_min(pool, number, &bc_zero);
+        }
+    return NULL;
+}
+
 static const bc_formula *operation_of(bc_evolution *evolution, const bc_value *value, uint32_t loop)
 {
     bc_pool *pool = pool_of(evolution);
@@ -207,6 +245,8 @@ static const bc_formula *operation_of(bc_evolution *evolution, const bc_value *v
     if ((multiplies || operation == BC_OP_AND) &&
         constant_operand(evolution, value->left, value->size, &constant))
         return with_constant(pool, value, bc_formula_of(evolution, value->right, loop), constant);
+    if (operation == BC_OP_AND || operation == BC_OP_AND_NOT)
+        return clamp_of(evolution, value, loop);
     bool shifts_right = operation == BC_OP_SHIFT_RIGHT || operation == BC_OP_SHIFT_SIGNED;
     if (operation != BC_OP_MULTIPLY && operation != BC_OP_DIVIDE && operation != BC_OP_SHIFT_LEFT &&
         !shifts_right)
@@ -251,6 +291,14 @@ static const bc_formula *choice_of(bc_evolution *evolution, const bc_value *valu
                            rare ? value->condition & 1 : 0.5);
 }
 
+/* A saturating addition chooses all ones if its sum overflows. */
+static bool is_carry_of_sum(const bc_evolution *evolution, const bc_value *choice)
+{
+    const bc_value *flags = &evolution->ssa->values[choice->third];
+    return (choice->condition & ~1U) == BC_IF_BELOW && flags->kind == BC_VALUE_FLAGS &&
+           flags->operation == BC_OP_ADD;
+}
+
 /* NULL for a value that is a symbol of its own. */
 static const bc_formula *convert(bc_evolution *evolution, uint32_t number, uint32_t loop)
 {
@@ -285,7 +333,7 @@ static const bc_formula *convert(bc_evolution *evolution, uint32_t number, uint3
     case BC_VALUE_PHI:
         return bc_merge_edges(evolution, value->block, value->left, false);
     case BC_VALUE_CARRIED: {
-        uint32_t twin = bc_congruent_phi(evolution, number);
+        uint32_t twin = bc_congruent_value(evolution, number);
         return twin == BC_NONE ? NULL : bc_formula_of(evolution, twin, loop);
     }
     case BC_VALUE_OPERATION:
@@ -300,6 +348,8 @@ static const bc_formula *convert(bc_evolution *evolution, uint32_t number, uint3
         const bc_formula *test = choice_of(evolution, value, loop);
         left = bc_formula_of(evolution, value->left, loop);
         const bc_formula *right = bc_formula_of(evolution, value->right, loop);
+        if (is_carry_of_sum(evolution, value) && bc_equals(value->condition & 1 ? left : right, -1))
+            return value->condition & 1 ? right : left;
         if (bc_is_sentinel(left) != bc_is_sentinel(right))
             return bc_is_sentinel(left) ? right : left;
         return bc_formula_select(pool, test, right, left);

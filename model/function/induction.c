@@ -72,18 +72,22 @@ static const bc_formula *fix_symbol(bc_rewriter *rewriter, const bc_formula *nod
     return node->key == pair[0]->key ? pair[1] : NULL;
 }
 
+/* What `next` is when the phi has a given value; NaN if that is not a number. */
+static double next_after(bc_pool *pool, const bc_formula *phi, const bc_formula *next, double value)
+{
+    const bc_formula *pair[] = {phi, bc_formula_constant(pool, value)};
+    next = bc_rewrite_once(pool, next, fix_symbol, (void *)pair, phi->loops);
+    return bc_is_number(next) ? next->number : NAN;
+}
+
 /* The logarithm of the factor that takes `phi` to `next`, or 0. Trying two values sees through the
  * many ways in which compilers divide. */
 static double growth_of(bc_pool *pool, const bc_formula *phi, const bc_formula *next)
 {
     static const double probes[] = {720720.0 * 256, 720720.0 * 625};
     double factors[2] = {0, 0};
-    for (size_t i = 0; i < 2 && (i == 0 || factors[0] > 0); i++) {
-        const bc_formula *pair[] = {phi, bc_formula_constant(pool, probes[i])};
-        const bc_formula *result =
-            bc_rewrite_once(pool, next, fix_symbol, (void *)pair, phi->loops);
-        factors[i] = bc_is_number(result) ? result->number / probes[i] : 0;
-    }
+    for (size_t i = 0; i < 2 && (i == 0 || factors[0] > 0); i++)
+        factors[i] = next_after(pool, phi, next, probes[i]) / probes[i];
     bool steady = factors[0] > 0 && fabs(factors[0] / factors[1] - 1) < 1e-6;
     return steady && fabs(log2(factors[0])) > 0.1 ? log2(factors[0]) : 0;
 }
@@ -106,16 +110,6 @@ static const bc_formula *stepping(const recurrence *of, const bc_formula *step)
     if (step->loops & of->phi->loops)
         return NULL;
     return bc_formula_add(of->pool, of->start, 1, bc_formula_multiply(of->pool, step, of->counter));
-}
-
-/* A register that is put back from the stack, on some ways round the loop or on all. */
-static const bc_formula *unchanging(const recurrence *of)
-{
-    const bc_formula *pair[] = {of->phi, of->start};
-    const bc_formula *next = of->next;
-    if (next->conditional)
-        next = bc_rewrite_once(of->pool, next, fix_symbol, (void *)pair, of->phi->loops);
-    return next->key == of->start->key ? of->start : NULL;
 }
 
 /* For a phi whose step, or whose next value, is that of other induction variables. */
@@ -223,10 +217,44 @@ static const bc_formula *by_full_steps(const recurrence *of, const bc_formula *s
     return at;
 }
 
+/* A count of bits that each iteration adds to, and that an inner loop then drains, goes round a few
+ * values as a remainder does. */
+static const bc_formula *going_round(const recurrence *of)
+{
+    enum { LONGEST_PERIOD = 16 };
+    if (!bc_is_number(of->start))
+        return NULL;
+    double values[LONGEST_PERIOD + 1] = {of->start->number};
+    double low = values[0];
+    double high = values[0];
+    unsigned period = 0;
+    do {
+        if (period == LONGEST_PERIOD || isnan(values[period]))
+            return NULL;
+        values[period + 1] = next_after(of->pool, of->phi, of->next, values[period]);
+        low = fmin(low, values[period]);
+        high = fmax(high, values[period]);
+    } while (values[++period] != values[0]);
+    if (period == 1)
+        return of->start;
+    double modulus = (high - low) * period / (period - 1);
+    double step = values[1] - values[0];
+    for (unsigned i = 0; i < period; i++)
+        if (values[i] != low + bc_apply(BC_REMAINDER, values[0] - low + step * i, modulus))
+            return NULL;
+    const bc_formula *unwrapped =
+        bc_formula_add(of->pool, bc_formula_offset(of->pool, of->start, -low), step, of->counter);
+    return bc_formula_offset(
+        of->pool,
+        bc_formula_apply(of->pool, BC_REMAINDER, unwrapped, bc_formula_constant(of->pool, modulus)),
+        low);
+}
+
 /* What changes in a step from one iteration to the next. */
 typedef struct step_survey {
     const recurrence *of;
     bool has_data, has_clamp, has_phi;
+    bool has_quotient; /* of the phi */
 } step_survey;
 
 static bool survey_step(void *context, const bc_formula *node)
@@ -236,6 +264,8 @@ static bool survey_step(void *context, const bc_formula *node)
         return false;
     found->has_data |= node->kind == BC_SSA_VALUE && !is_phi(found->of, node);
     found->has_clamp |= node->kind == BC_MINIMUM || node->kind == BC_MAXIMUM;
+    found->has_quotient |=
+        node->kind == BC_FLOOR && bc_coefficient(bc_operand(node, 0), found->of->phi) != 0;
     found->has_phi |= node->key == found->of->phi->key;
     return true;
 }
@@ -244,8 +274,7 @@ static bc_induction_variable solve(const recurrence *of)
 {
     bc_pool *pool = of->pool;
     const bc_formula *step = bc_formula_add(pool, of->next, -1, of->phi);
-    const bc_formula *at = of->next->key == of->start->key ? NULL : stepping(of, step);
-    at = at ? at : unchanging(of);
+    const bc_formula *at = of->next->key == of->start->key ? of->start : stepping(of, step);
     /* A flag for the first iteration, or the counter of a loop that runs twice. */
     if (!at && bc_is_number(of->start) && bc_is_number(of->next))
         at = bc_formula_add(pool, of->start, of->next->number - of->start->number,
@@ -263,6 +292,10 @@ static bc_induction_variable solve(const recurrence *of)
         return (bc_induction_variable){.at = used, .clamped = true};
     if (!found.has_data && !bc_is_symbol(of->next))
         at = multiplying(of);
+    if (!at && found.has_quotient && found.has_clamp) {
+        at = going_round(of);
+        return (bc_induction_variable){.at = at, .exact = at != NULL};
+    }
     if (!at && !found.has_data)
         at = following_others(of, step);
     if (!at && found.has_phi && step->conditional)

@@ -222,7 +222,7 @@ static void lift_stack(lifter *lift)
     if (at->operation == BC_OP_POP && at->target < BC_REGISTERS) {
         write_operand(lift, at->target, bc_load(builder, top, BC_STACK_SLOT));
     } else if (at->operation == BC_OP_PUSH) {
-        uint32_t value = at->right == BC_OPERAND_MEMORY ? BC_NONE : read_right(lift);
+        uint32_t value = read_right(lift);
         /* Registers that are only being saved are not worth a variable. */
         bool saves = value < BC_REGISTERS && !builder->ssa->values[value].from_arguments;
         bc_store(builder, moved, BC_STACK_SLOT, saves ? BC_NONE : value);
@@ -234,8 +234,19 @@ static void lift_stack(lifter *lift)
 static const bc_use *note_call(const lifter *lift)
 {
     bc_use *call = bc_add_use(lift->builder, &lift->builder->ssa->calls);
-    for (unsigned i = 0; i < BC_ARGUMENTS; i++)
+    for (unsigned i = 0; i < BC_ARGUMENT_REGISTERS; i++)
         call->values[i] = read_register(lift, bc_argument_register(i));
+    call->argument_count = BC_ARGUMENT_REGISTERS;
+    if (lift->instruction->operation == BC_OP_CALL) {
+        bc_add_stack_arguments(lift->builder, call);
+        return call;
+    }
+    /* A tail call hands on the function's own slots, whether it has set them or not. */
+    for (int64_t offset = BC_STACK_SLOT; call->argument_count < BC_ARGUMENTS;
+         offset += BC_STACK_SLOT) {
+        uint32_t slot = bc_add_linear(lift->builder, BC_RSP, 0, BC_NONE, offset);
+        call->values[call->argument_count++] = bc_load(lift->builder, slot, sizeof(int32_t));
+    }
     return call;
 }
 
@@ -268,7 +279,7 @@ static void lift_call(lifter *lift)
     const bc_use *call = note_call(lift);
     bc_clobber_cells(builder, call->values);
     /* Only a callee in the same file, whose code the compiler has seen, keeps these registers. */
-    for (unsigned i = 0; i < BC_ARGUMENTS && !builder->cfg->loop_count; i++)
+    for (unsigned i = 0; i < BC_ARGUMENT_REGISTERS && !builder->cfg->loop_count; i++)
         if (!builder->ssa->values[call->values[i]].from_arguments)
             builder->state[bc_argument_register(i)] = BC_FLAGS;
     if (builder->in_loop && counts_in_rdx(lift))

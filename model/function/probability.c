@@ -5,6 +5,7 @@
 #include "threading.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { SHORTEST_UNROLLED_LOOP = 6, WORK_OF_CALL = 16, WORK_OF_LOOP = 64 };
 
@@ -13,6 +14,7 @@ typedef struct outlook {
     bool doomed;     /* every path ends in a trap or a call that does not return */
     bool acts;       /* some path stores a variable, or calls */
     uint8_t nesting; /* of the deepest loop that some path enters */
+    uint8_t exits;   /* the tests that may end the loop, on the path with most */
     uint16_t calls;  /* on the path with fewest */
     uint32_t work;   /* in instructions, on the longest path */
     /* The loops that some path enters, by their numbers modulo 64. */
@@ -290,6 +292,9 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
     /* Most bytes are ASCII, and the others may take loops to decode. */
     if (load && load->access_size == 1 && (condition & ~1U) == BC_IF_SIGN)
         return condition == BC_IF_SIGN ? BC_CONSTANT_ODDS : 1;
+    /* A search may screen its data with a quick test, and look closely only at what passes. */
+    if (in_loop && !own.acts && !rival.acts && abs(own.exits - rival.exits) > 1)
+        return fmin(1, fmax(exp2(rival.exits - own.exits), BC_SKIP_LOOP_ODDS));
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
     if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))
@@ -348,6 +353,7 @@ static void add_outlook(outlook *to, outlook more)
     to->vector_loops |= more.vector_loops;
     to->acts |= more.acts;
     to->nesting = more.nesting > to->nesting ? more.nesting : to->nesting;
+    to->exits = more.exits > to->exits ? more.exits : to->exits;
     to->calls = more.calls < to->calls ? more.calls : to->calls;
     to->work = more.work > to->work ? more.work : to->work;
 }
@@ -393,9 +399,13 @@ static void estimate_block(const estimator *pass, uint32_t index)
     double weights = bc_total_weight(block);
     outlook own = {.doomed = mark_cold_edges(pass, block, weights), .calls = UINT16_MAX};
     set_probabilities(pass, block, weights);
-    BC_EACH_EDGE(edge, block)
+    bool may_exit = false;
+    BC_EACH_EDGE(edge, block) {
         if (is_warm_within(pass, edge))
             add_outlook(&own, outlook_along(pass, edge));
+        may_exit |= edge->exits != BC_NONE && !estimate_of(pass, edge)->cold;
+    }
+    own.exits += may_exit && own.exits < UINT8_MAX;
     /* A vector loop with a constant count may have been unrolled away. */
     if (cfg->loop_count && block->count >= SHORTEST_UNROLLED_LOOP &&
         has_vectors(cfg, block->position, block->position + 1))

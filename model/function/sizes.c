@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_GUARDS = 32, LARGEST_COUNT = 4000 };
+enum { MOST_GUARDS = 32, LARGEST_GUARD = 200, LARGEST_COUNT = 4000 };
 
 typedef struct survey {
     bc_unknowns *unknowns;
@@ -84,21 +84,50 @@ static const bc_formula *unmasked(const bc_formula *formula)
     return is_type ? bc_operand(formula, 0) : formula;
 }
 
+/* As an unsigned number, a negative constant is above all but other negative numbers. */
+static void apply_unsigned(bc_pool *pool, interval *range, const bc_formula *symbol,
+                           const bc_formula *guard)
+{
+    const bc_formula *sides[] = {unmasked(bc_operand(guard, 0)), unmasked(bc_operand(guard, 1))};
+    const bc_formula *lower = sides[guard->negated];
+    const bc_formula *upper = sides[!guard->negated];
+    if (bc_is_number(upper) && upper->number < 0)
+        return;
+    narrow(range, symbol, bc_formula_add(pool, sides[0], -1, sides[1]), !guard->negated);
+    if (bc_is_number(upper))
+        narrow(range, symbol, lower, false);
+    if (bc_is_number(lower) && lower->number < 0)
+        narrow(range, symbol, upper, true);
+}
+
+static void apply_guard(bc_pool *pool, interval *range, const bc_formula *symbol,
+                        const bc_formula *guard);
+
+/* Spans the alternatives that leave a loop some work, as the second does in `n == 0 || n >= 3`. */
+static void apply_alternatives(bc_pool *pool, interval *range, const bc_formula *symbol,
+                               const bc_formula *ways)
+{
+    interval span = {INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < ways->count; i++) {
+        interval own = *range;
+        apply_guard(pool, &own, symbol, bc_operand(ways, i));
+        if (own.high > 0)
+            span = (interval){fmin(span.low, own.low), fmax(span.high, own.high)};
+    }
+    *range = span.low <= span.high ? span : *range;
+}
+
 static void apply_guard(bc_pool *pool, interval *range, const bc_formula *symbol,
                         const bc_formula *guard)
 {
+    if (guard->kind == BC_SUM && guard->count && guard->number == 0)
+        apply_alternatives(pool, range, symbol, guard);
     for (uint32_t i = 0; guard->kind == BC_PRODUCT && i < guard->count; i++)
         apply_guard(pool, range, symbol, bc_operand(guard, i));
     if (guard->kind == BC_IS_NEGATIVE)
         narrow(range, symbol, bc_operand(guard, 0), !guard->negated);
-    if (guard->kind == BC_IS_BELOW) {
-        const bc_formula *sides[] = {unmasked(bc_operand(guard, 0)),
-                                     unmasked(bc_operand(guard, 1))};
-        narrow(range, symbol, bc_formula_add(pool, sides[0], -1, sides[1]), !guard->negated);
-        /* What is below a constant, as an unsigned number, is not negative. */
-        if (bc_is_number(sides[!guard->negated]))
-            narrow(range, symbol, sides[guard->negated], false);
-    }
+    if (guard->kind == BC_IS_BELOW)
+        apply_unsigned(pool, range, symbol, guard);
     if (guard->kind == BC_IS_ZERO && !guard->negated) {
         narrow(range, symbol, bc_operand(guard, 0), false);
         narrow(range, symbol, bc_formula_offset(pool, bc_operand(guard, 0), -1), true);
@@ -114,14 +143,18 @@ static interval guarded_range(const survey *look, const bc_formula *symbol)
     for (unsigned steps = 0; at && steps < MOST_GUARDS; steps++, at = cfg->blocks[at].dominator) {
         const bc_cfg_edge *only = NULL;
         unsigned ways = 0;
-        for (const bc_cfg_edge *edge = cfg->blocks[at].first_in; edge && ways < 2;
+        for (const bc_cfg_edge *edge = cfg->blocks[at].first_in; edge && ways < 3;
              edge = edge->next_in) {
             only = edge->back ? only : edge;
             ways += !edge->back;
         }
+        const bc_formula *guard = NULL;
         if (ways == 1 && only->exits == BC_NONE)
-            apply_guard(evolution->context->pool, &range, symbol,
-                        bc_edge_condition(evolution, only, 0.5));
+            guard = bc_edge_condition(evolution, only, 0.5);
+        else if (ways == 2)
+            guard = bc_reach_after(evolution, at, cfg->blocks[at].dominator);
+        if (guard && guard->size <= LARGEST_GUARD)
+            apply_guard(evolution->context->pool, &range, symbol, guard);
     }
     return range;
 }
@@ -217,7 +250,8 @@ static void survey_sum(const survey *look, const bc_formula *sum, const bc_formu
             (around && bc_coefficient(around, one->node) != 0))
             continue;
         for (const bc_term *other = sum->terms; other < terms_end; other++) {
-            if (other->scale == -one->scale && is_free(evolution, other->node)) {
+            if (other->scale == -one->scale && is_free(evolution, other->node) &&
+                !(around && bc_coefficient(around, other->node) != 0)) {
                 start = one;
                 end = other;
             }
@@ -278,8 +312,7 @@ static void survey_formula(const survey *look, const bc_formula *formula, const 
         most = fmin(most, formula->high);
     /* What a quotient is taken of is positive, whichever way the quotient counts. */
     if (formula->kind == BC_RECIPROCAL || formula->kind == BC_POWER ||
-        (formula->kind == BC_REMAINDER && !is_offset(look, formula, sign)) ||
-        (formula->kind == BC_FLOOR && around && around->count > 1 && sign < 0))
+        (formula->kind == BC_REMAINDER && !is_offset(look, formula, sign)))
         sign = 1;
     for (uint32_t i = 0; i < formula->count && !bc_is_condition(formula); i++) {
         /* In `min(n, capacity - used)`, what is used is a start, however the result counts,
@@ -354,11 +387,8 @@ static bool is_data(const bc_unknowns *unknowns, uint32_t number, unsigned depth
         value->kind == BC_VALUE_OPERATION)
         return is_data(unknowns, value->left, depth + 1) ||
                is_data(unknowns, value->right, depth + 1);
-    /* An argument on the stack is a load too. */
-    if (value->kind == BC_VALUE_LOAD)
-        return ssa->values[value->left].kind != BC_VALUE_LINEAR ||
-               ssa->values[value->left].left != BC_RSP;
-    return value->kind == BC_VALUE_RESULT || value->kind == BC_VALUE_OPAQUE;
+    return value->kind == BC_VALUE_LOAD || value->kind == BC_VALUE_RESULT ||
+           value->kind == BC_VALUE_OPAQUE;
 }
 
 bool bc_is_data(const bc_unknowns *unknowns, uint32_t value)

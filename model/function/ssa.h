@@ -58,6 +58,7 @@ typedef struct bc_use {
     uint32_t instruction, block;
     /* A call's arguments, a repeat's count, or the address of an access in a loop. */
     uint32_t values[BC_ARGUMENTS];
+    uint32_t argument_count; /* of a call */
 } bc_use;
 
 typedef struct bc_uses {
@@ -76,6 +77,13 @@ typedef struct bc_ssa {
 } bc_ssa;
 
 void bc_build_ssa(bc_context *context, const bc_cfg *cfg, bc_ssa *ssa);
+
+/* The number of the argument that lies so far above rsp on entry, or BC_NONE. */
+static inline uint32_t bc_stack_argument(int64_t offset)
+{
+    bool is_slot = offset >= BC_STACK_SLOT && offset < INT32_MAX && offset % BC_STACK_SLOT == 0;
+    return is_slot ? BC_ARGUMENT_REGISTERS - 1 + (uint32_t)(offset / BC_STACK_SLOT) : BC_NONE;
+}
 
 static inline uint32_t bc_original(const bc_ssa *ssa, uint32_t value)
 {

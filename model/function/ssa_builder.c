@@ -26,7 +26,8 @@ static uint32_t count_variables(const bc_cfg *cfg)
         const bc_instruction *at = &cfg->instructions[i];
         cells += cfg->loop_count
                      ? ((at->access_size != 0) & (at->index == BC_SLOT_NONE)) | bc_moves_across(at)
-                     : bc_has(at, BC_STORE) & (at->base == BC_RSP || at->base == BC_RBP);
+                     : (bc_has(at, BC_STORE) & (at->base == BC_RSP || at->base == BC_RBP)) |
+                           (at->operation == BC_OP_PUSH);
     }
     return BC_FIRST_CELL + cells;
 }
@@ -86,19 +87,6 @@ static void merge_states(bc_ssa_builder *builder, const bc_cfg_block *block)
         builder->state[i] = i;
 }
 
-static void pass_known_arguments(bc_ssa_builder *builder)
-{
-    const bc_function_options *options = &builder->context->options;
-    for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
-        bc_value *value = &builder->ssa->values[bc_argument_register(i)];
-        value->from_arguments = true;
-        if (options->known_arguments >> i & 1) {
-            value->kind = BC_VALUE_CONSTANT;
-            value->constant = options->arguments[i];
-        }
-    }
-}
-
 static uint32_t registers_set_in(const bc_cfg *cfg, const bc_cfg_loop *loop)
 {
     uint32_t written = 0;
@@ -149,7 +137,8 @@ void bc_build_ssa(bc_context *context, const bc_cfg *cfg, bc_ssa *ssa)
                 sizeof *ssa->states);
     for (uint32_t i = 0; i < ssa->variable_count; i++)
         ssa->values[i] = (bc_value){.kind = BC_VALUE_INITIAL, .size = 8, .left = i, .hash = ~i};
-    pass_known_arguments(&builder);
+    for (unsigned i = 0; i < BC_ARGUMENT_REGISTERS; i++)
+        bc_mark_argument(&builder, bc_argument_register(i), i);
 
     uint32_t first_phis[BC_DEEPEST_LOOP + 1] = {0};
     for (uint32_t position = 0; position < cfg->order_count; position++) {

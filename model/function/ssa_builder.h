@@ -41,6 +41,8 @@ uint32_t bc_add_named(bc_ssa_builder *builder, bc_value_kind kind, uint32_t left
 /* Either operand may be BC_NONE. */
 uint32_t bc_add_linear(bc_ssa_builder *builder, uint32_t left, int scale, uint32_t right,
                        int64_t constant);
+/* Notes that the value is an argument, and makes it a constant if the caller's is known. */
+void bc_mark_argument(const bc_ssa_builder *builder, uint32_t number, unsigned argument);
 /* Room for one more use, of the present instruction. */
 bc_use *bc_add_use(bc_ssa_builder *builder, bc_uses *uses);
 
@@ -48,6 +50,8 @@ bc_use *bc_add_use(bc_ssa_builder *builder, bc_uses *uses);
 uint32_t bc_load(bc_ssa_builder *builder, uint32_t address, unsigned size);
 /* `value` is BC_NONE if it is not known. */
 void bc_store(bc_ssa_builder *builder, uint32_t address, unsigned size, uint32_t value);
+/* Appends to a call's arguments the slots from rsp up that this block has set. */
+void bc_add_stack_arguments(bc_ssa_builder *builder, bc_use *call);
 /* Forgets what a callee may change. */
 void bc_clobber_cells(bc_ssa_builder *builder, const uint32_t *arguments);
 

@@ -30,22 +30,42 @@ static bc_unknown numbered(bc_unknowns *unknowns, bc_origin origin)
     return (bc_unknown){.origin = origin, .index = unknowns->numbered[origin]++};
 }
 
+/* The number of the argument in a register that the symbol is, or BC_NONE. */
+static uint32_t register_argument_of(const bc_formula *symbol)
+{
+    if (symbol->kind != BC_SSA_VALUE || symbol->number >= BC_REGISTERS)
+        return BC_NONE;
+    unsigned argument = bc_register_argument((unsigned)symbol->number);
+    return argument < BC_ARGUMENT_REGISTERS ? argument : BC_NONE;
+}
+
+/* The number of the argument on the stack that the symbol is, or BC_NONE. */
+static uint32_t stack_argument_of(const bc_formula *symbol)
+{
+    if (symbol->kind != BC_CONTENTS || symbol->number == BC_STRING_LENGTH)
+        return BC_NONE;
+    const bc_formula *place = bc_operand(symbol, 0);
+    bool on_stack = place->kind == BC_SUM && place->count == 1 &&
+                    bc_operand(place, 0)->kind == BC_SSA_VALUE &&
+                    bc_operand(place, 0)->number == BC_RSP && fabs(place->number) < INT32_MAX;
+    return on_stack ? bc_stack_argument((int64_t)place->number) : BC_NONE;
+}
+
 static bc_unknown contents_unknown(bc_unknowns *unknowns, const bc_formula *contents)
 {
+    if (stack_argument_of(contents) != BC_NONE)
+        return argument_unknown(unknowns, stack_argument_of(contents));
     bc_sum_view place;
     bc_view_sum(bc_operand(contents, 0), &place);
     const bc_formula *base = place.count == 1 ? place.terms[0].node : &bc_zero;
-    uint32_t number = base->kind == BC_SSA_VALUE ? (uint32_t)base->number : BC_NONE;
     bool is_string = contents->number == BC_STRING_LENGTH;
-    if (number == BC_RSP && !is_string && place.constant >= BC_STACK_SLOT &&
-        place.constant < INT32_MAX)
-        return argument_unknown(unknowns,
-                                BC_ARGUMENTS - 1 + (uint32_t)place.constant / BC_STACK_SLOT);
     bc_unknown unknown = {.origin = is_string ? BC_ORIGIN_STRING_LENGTH : BC_ORIGIN_FIELD,
                           .of = bc_rewrite(&unknowns->namer, bc_operand(contents, 0))};
-    if (number < BC_REGISTERS && !is_string && place.constant >= 0 && place.constant < INT32_MAX)
-        unknown.label = source_name(unknowns->evolution->context->record,
-                                    bc_register_argument(number), (int64_t)place.constant);
+    uint32_t argument = register_argument_of(base);
+    argument = argument == BC_NONE ? stack_argument_of(base) : argument;
+    if (!is_string && place.constant >= 0 && place.constant < INT32_MAX)
+        unknown.label =
+            source_name(unknowns->evolution->context->record, argument, (int64_t)place.constant);
     return unknown;
 }
 
@@ -62,8 +82,8 @@ unsigned bc_scans_around(const bc_unknowns *unknowns, uint32_t loop)
 static bc_unknown value_unknown(bc_unknowns *unknowns, const bc_formula *symbol)
 {
     const bc_value *value = bc_value_of_symbol(unknowns->evolution, symbol);
-    if (value->kind == BC_VALUE_INITIAL && bc_register_argument(value->left) < BC_ARGUMENTS)
-        return argument_unknown(unknowns, bc_register_argument(value->left));
+    if (register_argument_of(symbol) != BC_NONE)
+        return argument_unknown(unknowns, register_argument_of(symbol));
     const char *callee =
         value->kind == BC_VALUE_RESULT ? bc_symbol_at(unknowns->evolution->cfg, value->third) : "";
     bc_unknown unknown = numbered(unknowns, value->kind == BC_VALUE_RESULT ? BC_ORIGIN_RESULT
@@ -169,7 +189,8 @@ static bool rests_on_data(const bc_unknowns *unknowns, const bc_formula *formula
             return !unknowns->evolution
                         ->trip_counts[unknowns->evolution->cfg->blocks[value->block].loop]
                         .limit_count;
-        return !bc_size_of(unknowns, formula) && !(value && value->from_arguments);
+        return !bc_size_of(unknowns, formula) &&
+               !(value ? value->from_arguments : stack_argument_of(formula) < BC_ARGUMENTS);
     }
     for (uint32_t i = 0; i < formula->count && !bc_is_condition(formula); i++)
         if (rests_on_data(unknowns, bc_operand(formula, i)))

@@ -77,6 +77,17 @@ uint32_t bc_add_named(bc_ssa_builder *builder, bc_value_kind kind, uint32_t left
     return bc_last_value(builder);
 }
 
+void bc_mark_argument(const bc_ssa_builder *builder, uint32_t number, unsigned argument)
+{
+    const bc_function_options *options = &builder->context->options;
+    bc_value *value = &builder->ssa->values[number];
+    value->from_arguments = true;
+    if (options->known_arguments >> argument & 1) {
+        value->kind = BC_VALUE_CONSTANT;
+        value->constant = options->arguments[argument];
+    }
+}
+
 /* Moves an operand's constant part into `sum`. */
 static uint32_t without_offset(const bc_ssa_builder *builder, uint32_t operand, int scale,
                                uint64_t *sum)

@@ -8,14 +8,14 @@
 
 #include <pthread.h>
 
-/* What a call site's packed list holds: its arguments, and then how often it runs. */
-enum { BC_SITE_RUNS = BC_ARGUMENTS, BC_SITE_FORMULAS };
+/* What a call site's packed list holds: how often it runs, and then its arguments. */
+enum { BC_SITE_RUNS, BC_SITE_ARGUMENTS, BC_SITE_FORMULAS = BC_SITE_ARGUMENTS + BC_ARGUMENTS };
 
 /* Calls to one callee with the same arguments. */
 typedef struct bc_call_site {
-    uint32_t formulas;                   /* the place of its list */
-    uint32_t callee : 32 - BC_ARGUMENTS; /* among its caller's */
-    uint32_t varying : BC_ARGUMENTS;     /* a bit for each argument that varies */
+    uint32_t formulas;        /* the place of its list */
+    uint32_t callee;          /* among its caller's */
+    uint16_t passed, varying; /* a bit for each argument that is in the list, and that varies */
 } bc_call_site;
 
 typedef struct bc_program_function {

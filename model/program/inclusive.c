@@ -98,9 +98,10 @@ static const bc_formula *runs_of(solver *state, const bc_call_site *site)
 /* Only the arguments that the callee's cost depends on are unpacked, and those that vary. */
 static const bc_formula *called_at(solver *state, const bc_call_site *site, const bc_formula *each)
 {
-    const bc_formula *arguments[BC_ARGUMENTS] = {NULL};
-    bc_unpack_list(&state->unpacker, site->formulas, each->arguments | site->varying, arguments);
-    return bc_formula_call(state->scratch, each, arguments);
+    const bc_formula *formulas[BC_SITE_FORMULAS] = {NULL};
+    unsigned wanted = (each->arguments & site->passed) | site->varying;
+    bc_unpack_list(&state->unpacker, site->formulas, wanted << BC_SITE_ARGUMENTS, formulas);
+    return bc_formula_call(state->scratch, each, formulas + BC_SITE_ARGUMENTS);
 }
 
 /* Adds a site's calls of something that costs `each` to the sum, and to the callee's share. */

@@ -83,7 +83,7 @@ static pending_call trim_call(const bc_function_cost *cost, const bc_call *call)
     pending_call pending = {call, .runs = fixed || cold || !*call->name
                                               ? bc_formula_constant(cost->pool, call->frequency)
                                               : call->runs};
-    for (size_t i = 0; i < BC_ARGUMENTS && *call->name && !cold; i++) {
+    for (size_t i = 0; i < call->argument_count && *call->name && !cold; i++) {
         const bc_formula *given = call->arguments[i];
         bool passed = given && is_worth_passing(cost, given);
         pending.passed |= (unsigned)passed << i;
@@ -110,13 +110,18 @@ static int compare_calls(const void *left, const void *right)
 
 static bc_call_site pack_site(bc_packer *packer, const pending_call *pending, uint32_t callee)
 {
-    const bc_formula *formulas[BC_SITE_FORMULAS] = {[BC_SITE_RUNS] = pending->runs};
+    const bc_formula *formulas[BC_SITE_FORMULAS];
+    formulas[BC_SITE_RUNS] = pending->runs;
     unsigned varying = 0;
-    for (size_t i = 0; i < BC_ARGUMENTS; i++) {
-        formulas[i] = pending->passed >> i & 1 ? pending->call->arguments[i] : NULL;
-        varying |= (unsigned)(formulas[i] && formulas[i]->varies) << i;
+    unsigned count = 0;
+    for (; pending->passed >> count; count++) {
+        const bc_formula *given =
+            pending->passed >> count & 1 ? pending->call->arguments[count] : NULL;
+        formulas[BC_SITE_ARGUMENTS + count] = given;
+        varying |= (unsigned)(given && given->varies) << count;
     }
-    return (bc_call_site){bc_pack_list(packer, formulas, BC_SITE_FORMULAS), callee, varying};
+    return (bc_call_site){bc_pack_list(packer, formulas, BC_SITE_ARGUMENTS + count), callee,
+                          (uint16_t)pending->passed, (uint16_t)varying};
 }
 
 /* Makes one site of the calls that have the same callee and arguments. */

@@ -14,7 +14,7 @@ using namespace llvm;
 namespace
 {
 
-constexpr unsigned mostFields = 64, deepestField = 4;
+constexpr unsigned mostFields = 64, deepestField = 4, argumentRegisters = 6;
 
 // Looks through typedefs and qualifiers.
 const DIType *plain(const DIType *type)
@@ -121,7 +121,7 @@ void glue_name_parameters(LLVMValueRef subject, bool with_fields, bc_record *rec
     for (const Argument &argument : function.args()) {
         Type *type = argument.getType();
         // A structure passed on the stack takes no register, and moves the stack's arguments.
-        if (argument.hasByValAttr() && next >= BC_ARGUMENTS)
+        if (argument.hasByValAttr() && next >= argumentRegisters)
             return;
         if (argument.hasByValAttr() || !type->isIntOrPtrTy())
             continue;

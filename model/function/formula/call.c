@@ -136,13 +136,15 @@ static const bc_formula *pass_arguments(bc_rewriter *rewriter, const bc_formula 
 const bc_formula *bc_formula_call(bc_pool *pool, const bc_formula *callee,
                                   const bc_formula *const arguments[BC_ARGUMENTS])
 {
-    call site = {arguments, 0, false, false};
+    call site = {arguments, ~0U, false, false};
     for (unsigned i = 0; i < BC_ARGUMENTS; i++) {
-        const bc_unknown *unknown = arguments[i] ? bc_formula_as_unknown(arguments[i]) : NULL;
+        if (!arguments[i])
+            continue;
+        const bc_unknown *unknown = bc_formula_as_unknown(arguments[i]);
         bool nameless = unknown && unknown->index == BC_IN_CALLEE;
-        site.missing |= (unsigned)(!arguments[i] || nameless) << i;
+        site.missing &= ~((unsigned)!nameless << i);
         site.in_scan |= nameless && unknown->nesting;
-        site.in_loop |= arguments[i] && arguments[i]->varies;
+        site.in_loop |= arguments[i]->varies;
     }
     return bc_rewrite_once(pool, callee, pass_arguments, &site, 0);
 }

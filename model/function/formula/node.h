@@ -61,14 +61,14 @@ struct bc_formula {
     union {
         struct {
             uint32_t loops; /* a bit for the depth of each loop in which it changes */
-            uint8_t arguments;
+            uint16_t arguments;
             bool conditional : 1, simplified : 1;
             bool varies : 1; /* an unknown that does */
             bool passed : 1; /* an argument that it counts with, which a caller may make constant */
             /* These three are the node's own. */
-            uint8_t kind;
             bool negated : 1; /* of a condition */
             bool plain : 1;   /* it is a polynomial in unknowns, multiplied out */
+            uint8_t kind;
         };
         uint64_t traits;
     };

@@ -19,7 +19,7 @@ uint32_t bc_pack_list(bc_packer *packer, const bc_formula *const *formulas, unsi
 /* Completes the bytes, and returns how many there are. */
 size_t bc_packer_end(bc_packer *packer);
 
-enum { BC_LONGEST_LIST = 8 };
+enum { BC_LONGEST_LIST = BC_ARGUMENTS + 1 };
 
 typedef struct bc_unpacker {
     bc_pool *pool;

@@ -7,7 +7,7 @@
 
 /* The size limit, in nodes. The parts of a formula that a caller's constants could change are worth
  * more room than the rest. */
-enum { LARGEST_KEPT = 24, LARGEST_PASSED = 2000, HIGHEST_KEPT = 40, MOST_TERMS_KEPT = 5 };
+enum { LARGEST_KEPT = 24, LARGEST_PASSED = 20000, HIGHEST_KEPT = 40, MOST_TERMS_KEPT = 5 };
 enum { TERMS_ON_STACK = 96 };
 
 typedef struct reduction {

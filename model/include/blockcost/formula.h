@@ -13,7 +13,7 @@ extern "C" {
 
 enum {
     BC_DEFAULT_TRIPS = 1024,
-    BC_ARGUMENTS = 6,      /* integers and pointers that a call passes in registers */
+    BC_ARGUMENTS = 12, /* integers and pointers: six in registers, and then slots on the stack */
     BC_FORMULA_TERMS = 16, /* the most that a simplified formula has */
     BC_UNKNOWN_NAME_SIZE = 96,
 };

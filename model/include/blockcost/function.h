@@ -105,7 +105,8 @@ typedef struct bc_call {
     const char *name; /* the record's string; "" if indirect or unnamed */
     int64_t addend;   /* as in its bc_reference */
     bool tail;
-    double frequency; /* per call */
+    uint8_t argument_count; /* those after so many are NULL */
+    double frequency;       /* per call */
     const bc_formula *runs;
     /* NULL where nothing is known. One that follows a loop's counter is its mean. */
     const bc_formula *arguments[BC_ARGUMENTS];

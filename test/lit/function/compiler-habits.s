@@ -77,3 +77,66 @@ clear_table:
 append:
     jmp strcat
 .size append, .-append
+
+.macro count_down
+    xor %edx, %edx
+1:  imul %rsi, %rsi
+    inc %edx
+    cmp %edx, %eax
+    jg 1b
+    ret
+.endm
+
+# A vector loop that must leave some iterations over stops at `n + (n | -4)`.
+# RUN: %{holds} 'leaves_some["loops"][0]["trips"] == 1020'
+.type leaves_some, @function
+leaves_some:
+    mov %edi, %eax
+    or $-4, %eax
+    add %edi, %eax
+    count_down
+.size leaves_some, .-leaves_some
+
+# A mask made from the sign clamps `n - 24` at zero.
+# RUN: %{holds} 'clamped["loops"][0]["trips"] == clamped_by_andn["loops"][0]["trips"] == 1000'
+.macro clamp name, masking:vararg
+.type \name, @function
+\name:
+    sub $24, %edi
+    mov %edi, %eax
+    sar $31, %eax
+    .irp step, \masking
+    \step
+    .endr
+    count_down
+.size \name, .-\name
+.endm
+clamp clamped, "not %eax", "and %edi, %eax"
+clamp clamped_by_andn, "andn %edi, %eax, %eax"
+
+# An end that saturates is taken not to overflow.
+# RUN: %{holds} 'saturated["loops"][0]["trips"] == 1024'
+.type saturated, @function
+saturated:
+    mov $-1, %rax
+    add %rdi, %rsi
+    cmovc %rax, %rsi
+1:  addb (%rdi), %al
+    inc %rdi
+    cmp %rsi, %rdi
+    jb 1b
+    ret
+.size saturated, .-saturated
+
+# A loop of two passes may keep only a flag.
+# RUN: %{holds} 'two_passes["exact"] and two_passes["loops"][0]["trips"] == 2'
+.type two_passes, @function
+two_passes:
+    xor %eax, %eax
+1:  imul %rsi, %rsi
+    test %eax, %eax
+    jne 2f
+    mov $1, %eax
+    jmp 1b
+2:  ret
+.size two_passes, .-two_passes

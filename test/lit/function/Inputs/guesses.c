@@ -289,3 +289,44 @@ int decode(const signed char *text)
         report(text[i]);
     return 0;
 }
+
+void six_bits_at_a_time(const unsigned char *bytes, long count, volatile char *out)
+{
+    int held = 0, bits = 0;
+    for (long i = 0; i < count; i++) {
+        held = held << 8 | bytes[i];
+        bits += 8;
+#pragma GCC unroll 1
+        do {
+            bits -= 6;
+            *out = (char)(held >> bits & 63);
+        } while (bits >= 6);
+    }
+}
+
+const char *screened(const unsigned long *words, long count)
+{
+    for (long i = 0; i < count; i++) {
+        const volatile char *bytes = (const char *)&words[i];
+        if ((words[i] - 0x0101010101010101) & 0x8080808080808080 &&
+            !(bytes[0] && bytes[1] && bytes[2] && bytes[3] && bytes[4] && bytes[5] && bytes[6]))
+            return (const char *)bytes;
+    }
+    return 0;
+}
+
+void from_start(volatile long *words, unsigned long size, unsigned long start)
+{
+    if (start < size)
+        for (unsigned long i = start / 64; i < size / 64; i++)
+            words[i] = 0;
+}
+
+void none_or_few(volatile int *out, unsigned channels)
+{
+    if (channels != 0 && (report(0), channels < 3 || channels > 4))
+        return;
+    report(1);
+    for (unsigned i = 0; i < 100 * channels; i++)
+        out[i] = 0;
+}
