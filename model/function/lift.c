@@ -241,6 +241,8 @@ static const bc_use *note_call(const lifter *lift)
         bc_add_stack_arguments(lift->builder, call);
         return call;
     }
+    if (!lift->builder->cfg->references[call->instruction])
+        return call;
     /* A tail call hands on the function's own slots, whether it has set them or not. */
     for (int64_t offset = BC_STACK_SLOT; call->argument_count < BC_ARGUMENTS;
          offset += BC_STACK_SLOT) {

@@ -21,7 +21,9 @@ class Timing:
 
 def link(objects: list[Path], library: Path) -> None:
     """Drops the timings of the library that it replaces."""
-    subprocess.run(["gcc", "-shared", "-Wl,-Bsymbolic", *objects, "-lm", "-o", library], check=True)
+    # Otherwise weak references would get the oldest versions of libm's routines.
+    options = ["-shared", "-Wl,-Bsymbolic,--no-as-needed"]
+    subprocess.run(["gcc", *options, *objects, "-lm", "-o", library], check=True)
     library.with_suffix(".json").unlink(missing_ok=True)
 
 

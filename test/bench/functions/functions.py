@@ -124,7 +124,7 @@ def score(options: argparse.Namespace) -> None:
         near = statistics.mean(error <= NEAR for error in errors)
         print(
             f"| {len(results) // len(COMPILERS)} {name} | {len(results)} "
-            f"| {statistics.median(errors):.1%} | {near:.0%} |"
+            f"| {statistics.median(errors):.1%} | {near:.1%} |"
         )
 
 

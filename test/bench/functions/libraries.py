@@ -1,9 +1,11 @@
-"""How to compile the parts of Debian's source packages that the cases call."""
+"""How to compile the parts of Debian's packages that the cases call."""
 
 import re
 import subprocess
 from dataclasses import dataclass, field
 from pathlib import Path
+
+import source_packages
 
 BINUTILS_SOURCES = ["zlib/adler32.c", "zlib/crc32.c"] + [
     f"libiberty/{name}.c"
@@ -152,6 +154,8 @@ def uclibc_sources(folder: Path) -> dict[str, list[str]]:
 def prepare(name: str, directory: Path) -> Library:
     """What the cases of that name need. Any source is unpacked under the directory."""
     folder = directory / name
+    if name in source_packages.RECIPES:
+        return Library(*source_packages.prepare(name, folder), partial=True)
     match name:
         case "binutils":
             flags = ["-DHAVE_CONFIG_H", f"-I{folder}/include", f"-I{folder}/zlib"]

@@ -1,6 +1,6 @@
 /* Checksums, ciphers, codecs, parsers and integer maths, from Debian's linux-source-6.1. Its
  * headers cannot be mixed with the system's, and every argument is a pointer or an integer. */
-#include "../case.h"
+#include "case.h"
 
 void crc_ccitt(), crc_itu_t(), crc16(), crc4(), crc7_be(), crc8(), crc8_populate_msb();
 void kstrtou16(), __bitmap_or(), des_decrypt(), __siphash_unaligned(), siphash_2u64(),

@@ -1,5 +1,5 @@
 /* Strings, random numbers and maths, from Debian's uclibc-source. */
-#include "../case.h"
+#include "case.h"
 
 #include <math.h>
 

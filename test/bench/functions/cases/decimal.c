@@ -1,5 +1,5 @@
 /* Decimal arithmetic: libdecnumber, from Debian's gcc-12-source. */
-#include "../case.h"
+#include "case.h"
 
 #define DECNUMDIGITS 64
 #include <decNumber.h>

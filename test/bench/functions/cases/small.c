@@ -1,6 +1,6 @@
 /* Hashes, conversions and division, from Debian's uthash-dev, libhts-dev, libfp16-dev and
  * libdivide-dev. */
-#include "../case.h"
+#include "case.h"
 
 #include <fp16.h>
 #include <htslib/hts.h>

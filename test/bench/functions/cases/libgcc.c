@@ -1,5 +1,5 @@
 /* Floating point in software, from Debian's gcc-12-source. */
-#include "../case.h"
+#include "case.h"
 
 typedef __float128 quad;
 quad __addtf3(quad, quad), __subtf3(quad, quad), __multf3(quad, quad), __divtf3(quad, quad);
