@@ -3,7 +3,7 @@
 #include "policy.h"
 
 enum {
-    MOST_INPUTS = 8,
+    MOST_INPUTS = 12,
     MOST_CASES = 32,
     LONGEST_CHAIN = 24,      /* of dominators between a phi's input and the phi's own dominator */
     LONGEST_SIZE_CHECK = 32, /* nodes */

@@ -219,6 +219,20 @@ static bool is_for_short_input(const bc_cfg *cfg, const bc_cfg_edge *edge,
             cfg->blocks[edge->to].edges_end - cfg->blocks[edge->to].edges <= 2);
 }
 
+/* Whether the edge is taken for a code point, or a number, that takes more bytes to encode. */
+static bool is_for_long_encoding(const bc_cfg *cfg, const bc_cfg_edge *edge,
+                                 const bc_instruction *test)
+{
+    enum { ONE_BYTE = 0x80, TWO_BYTES = 0x800 };
+    unsigned condition;
+    if (test->operation != BC_OP_COMPARE || test->right != BC_OPERAND_IMMEDIATE || test->size > 4 ||
+        !bc_edge_test(cfg, edge, &condition))
+        return false;
+    int64_t least = (int64_t)test->immediate + (condition == (BC_IF_BELOW_OR_EQUAL | 1));
+    return (condition == (BC_IF_BELOW | 1) || condition == (BC_IF_BELOW_OR_EQUAL | 1)) &&
+           (least == ONE_BYTE || least == TWO_BYTES);
+}
+
 /* If the test is of a variable in memory against zero, the instruction that loads it. */
 static const bc_instruction *load_tested_for_zero(const bc_cfg *cfg, const bc_cfg_block *block,
                                                   const bc_instruction *test)
@@ -303,6 +317,9 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         return edge->weight < other->weight ? BC_COLD_ODDS + edge->weight / other->weight : 1;
     if (complains_or_grows(pass->cfg, edge) != complains_or_grows(pass->cfg, other))
         return complains_or_grows(pass->cfg, edge) ? BC_CONSTANT_ODDS : 1;
+    if (test &&
+        is_for_long_encoding(pass->cfg, edge, test) != is_for_long_encoding(pass->cfg, other, test))
+        return is_for_long_encoding(pass->cfg, edge, test) ? BC_CONSTANT_ODDS : 1;
     if (!in_loop && test && rival.acts && is_for_short_input(pass->cfg, edge, test))
         return BC_CONSTANT_ODDS;
     if (!in_loop && test && own.acts && is_for_short_input(pass->cfg, other, test))

@@ -330,3 +330,12 @@ void none_or_few(volatile int *out, unsigned channels)
     for (unsigned i = 0; i < 100 * channels; i++)
         out[i] = 0;
 }
+
+void encode(const unsigned *points, int count, volatile char *out)
+{
+    for (int i = 0; i < count; i++)
+        if (points[i] < 0x80)
+            *out = (char)points[i];
+        else
+            report((int)points[i]);
+}
