@@ -6,8 +6,9 @@
 #include <string.h>
 
 /* The size limit, in nodes. The parts of a formula that a caller's constants could change are worth
- * more room than the rest. */
-enum { LARGEST_KEPT = 24, LARGEST_PASSED = 20000, HIGHEST_KEPT = 40, MOST_TERMS_KEPT = 5 };
+ * more room than the rest, and more again if they repeat, as a vector loop's guards do. */
+enum { LARGEST_KEPT = 24, LARGEST_PASSED = 2000, HIGHEST_KEPT = 40, MOST_TERMS_KEPT = 5 };
+enum { LARGEST_REPETITIVE = 20000, MOST_DISTINCT = 400 };
 enum { TERMS_ON_STACK = 96 };
 
 typedef struct reduction {
@@ -201,6 +202,21 @@ static bool is_small(const bc_formula *formula, unsigned largest)
     return is_short || (formula->size <= largest && formula->height <= HIGHEST_KEPT);
 }
 
+static bool count_node(void *context, const bc_formula *node)
+{
+    (void)node;
+    return ++*(unsigned *)context <= MOST_DISTINCT;
+}
+
+static bool is_repetitive(const bc_formula *formula)
+{
+    unsigned distinct = 0;
+    if (!is_small(formula, LARGEST_REPETITIVE))
+        return false;
+    bc_formula_visit(formula, count_node, &distinct);
+    return distinct <= MOST_DISTINCT;
+}
+
 const bc_formula *bc_formula_simplify(bc_pool *pool, bc_binding *binding, const bc_formula *formula)
 {
     static const double LEAST_SHARE = 0.02;
@@ -217,7 +233,7 @@ const bc_formula *bc_formula_simplify(bc_pool *pool, bc_binding *binding, const 
         for (const bc_term *term = sum.terms; term < sum.terms + sum.count; term++)
             terms[term->node->passed * sum.count + counts[term->node->passed]++] = *term;
         exact = bc_formula_total(pool, 0, terms + sum.count, counts[1]);
-        if (is_small(exact, LARGEST_PASSED) && !exact->plain)
+        if (!exact->plain && (is_small(exact, LARGEST_PASSED) || is_repetitive(exact)))
             rest = bc_formula_total(pool, sum.constant, terms, counts[0]);
         else
             exact = &bc_zero;

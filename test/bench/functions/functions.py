@@ -5,11 +5,11 @@ Run the steps in order, with one directory. `build` compiles the libraries with 
 `time` times the calls in cases/, and `score` compares with `blockcost report`, given each call's
 true sizes. Run `time` several times, minutes apart: a call's label is the median of its timings.
 
-The libraries are Debian's. Those for tuning are binutils-source gnulib libcglm-dev libjsmn-dev
-libqoi-dev librandom123-dev librust-blake3-dev librust-ring-dev libstb-dev libutf8.h-dev libvolk2-dev
-libwyhash-dev libxcrypt-source libxxhash-dev newlib-source sdcc-libraries. Those in cases/held-out
-are gcc-12-source libdivide-dev libfp16-dev libhts-dev linux-source-6.1 (with bison and flex)
-uclibc-source uthash-dev.
+The libraries are Debian's. Those for tuning are binutils-source gcc-12-source gnulib libcglm-dev
+libdivide-dev libfp16-dev libhts-dev libjsmn-dev libqoi-dev librandom123-dev librust-blake3-dev
+librust-ring-dev libstb-dev libutf8.h-dev libvolk2-dev libwyhash-dev libxcrypt-source libxxhash-dev
+linux-source-6.1 (with bison and flex) newlib-source sdcc-libraries uclibc-source uthash-dev. Those in
+cases/held-out need libogg-dev, and are brought by `apt-get source`, so apt must have deb-src lines.
 """
 
 import argparse
