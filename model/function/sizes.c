@@ -1,11 +1,12 @@
 /* Finds the part that each symbol plays in the trip counts: a size, an end of a range, a start or a
- * stride; and the values that the guards before its loops let through. */
+ * stride. */
+#include "guards.h"
 #include "policy.h"
 #include "unknowns.h"
 
 #include <math.h>
 
-enum { MOST_GUARDS = 32, LARGEST_GUARD = 200, LARGEST_COUNT = 4000 };
+enum { LARGEST_COUNT = 4000 };
 
 typedef struct survey {
     bc_unknowns *unknowns;
@@ -13,10 +14,6 @@ typedef struct survey {
     uint32_t block; /* whose guards apply */
     bool ranges;    /* the second round, once the sizes that stand alone are known */
 } survey;
-
-typedef struct interval {
-    double low, high;
-} interval;
 
 static bool is_free(const bc_evolution *evolution, const bc_formula *node)
 {
@@ -61,104 +58,6 @@ static void note_remainder(const survey *look, const bc_formula *symbol)
     look->unknowns->loops[look->loop].finishes |= variable && variable->exact;
 }
 
-/* Narrows the range by `formula < 0`, or its opposite, if that is linear in the symbol alone. */
-static void narrow(interval *range, const bc_formula *symbol, const bc_formula *formula, bool holds)
-{
-    bc_sum_view sum;
-    bc_view_sum(formula, &sum);
-    if (sum.count != 1 || sum.terms[0].node->key != symbol->key)
-        return;
-    double scale = sum.terms[0].scale;
-    double edge = (holds ? -1 - sum.constant : -sum.constant) / scale;
-    if (holds == (scale > 0))
-        range->high = fmin(range->high, floor(edge));
-    else
-        range->low = fmax(range->low, ceil(edge));
-}
-
-/* A narrow argument is compared in its own width. */
-static const bc_formula *unmasked(const bc_formula *formula)
-{
-    bool is_type = formula->kind == BC_REMAINDER &&
-                   (formula->high == UINT8_MAX || formula->high == UINT16_MAX);
-    return is_type ? bc_operand(formula, 0) : formula;
-}
-
-/* As an unsigned number, a negative constant is above all but other negative numbers. */
-static void apply_unsigned(bc_pool *pool, interval *range, const bc_formula *symbol,
-                           const bc_formula *guard)
-{
-    const bc_formula *sides[] = {unmasked(bc_operand(guard, 0)), unmasked(bc_operand(guard, 1))};
-    const bc_formula *lower = sides[guard->negated];
-    const bc_formula *upper = sides[!guard->negated];
-    if (bc_is_number(upper) && upper->number < 0)
-        return;
-    narrow(range, symbol, bc_formula_add(pool, sides[0], -1, sides[1]), !guard->negated);
-    if (bc_is_number(upper))
-        narrow(range, symbol, lower, false);
-    if (bc_is_number(lower) && lower->number < 0)
-        narrow(range, symbol, upper, true);
-}
-
-static void apply_guard(bc_pool *pool, interval *range, const bc_formula *symbol,
-                        const bc_formula *guard);
-
-/* Spans the alternatives that leave a loop some work, as the second does in `n == 0 || n >= 3`. */
-static void apply_alternatives(bc_pool *pool, interval *range, const bc_formula *symbol,
-                               const bc_formula *ways)
-{
-    interval span = {INFINITY, -INFINITY};
-    for (uint32_t i = 0; i < ways->count; i++) {
-        interval own = *range;
-        apply_guard(pool, &own, symbol, bc_operand(ways, i));
-        if (own.high > 0)
-            span = (interval){fmin(span.low, own.low), fmax(span.high, own.high)};
-    }
-    *range = span.low <= span.high ? span : *range;
-}
-
-static void apply_guard(bc_pool *pool, interval *range, const bc_formula *symbol,
-                        const bc_formula *guard)
-{
-    if (guard->kind == BC_SUM && guard->count && guard->number == 0)
-        apply_alternatives(pool, range, symbol, guard);
-    for (uint32_t i = 0; guard->kind == BC_PRODUCT && i < guard->count; i++)
-        apply_guard(pool, range, symbol, bc_operand(guard, i));
-    if (guard->kind == BC_IS_NEGATIVE)
-        narrow(range, symbol, bc_operand(guard, 0), !guard->negated);
-    if (guard->kind == BC_IS_BELOW)
-        apply_unsigned(pool, range, symbol, guard);
-    if (guard->kind == BC_IS_ZERO && !guard->negated) {
-        narrow(range, symbol, bc_operand(guard, 0), false);
-        narrow(range, symbol, bc_formula_offset(pool, bc_operand(guard, 0), -1), true);
-    }
-}
-
-static interval guarded_range(const survey *look, const bc_formula *symbol)
-{
-    bc_evolution *evolution = look->unknowns->evolution;
-    const bc_cfg *cfg = evolution->cfg;
-    interval range = {-INFINITY, INFINITY};
-    uint32_t at = look->block;
-    for (unsigned steps = 0; at && steps < MOST_GUARDS; steps++, at = cfg->blocks[at].dominator) {
-        const bc_cfg_edge *only = NULL;
-        unsigned ways = 0;
-        for (const bc_cfg_edge *edge = cfg->blocks[at].first_in; edge && ways < 3;
-             edge = edge->next_in) {
-            only = edge->back ? only : edge;
-            ways += !edge->back;
-        }
-        const bc_formula *guard = NULL;
-        if (ways == 1 && only->exits == BC_NONE)
-            guard = bc_edge_condition(evolution, only, 0.5);
-        else if (ways == 2)
-            guard = bc_reach_after(evolution, at, cfg->blocks[at].dominator);
-        if (guard && guard->size <= LARGEST_GUARD)
-            apply_guard(evolution->context->pool, &range, symbol, guard);
-    }
-    return range;
-}
-
 /* `most` is the largest value that makes sense where the symbol stands; 0 for a start. */
 static void note_size(const survey *look, const bc_formula *symbol, double most)
 {
@@ -175,7 +74,7 @@ static void note_size(const survey *look, const bc_formula *symbol, double most)
     if ((most <= size->high && size->low == -INFINITY) ||
         (size->loop == look->block && isinf(most)))
         return;
-    interval range = guarded_range(look, symbol);
+    bc_interval range = bc_guarded_range(look->unknowns->evolution, look->block, symbol);
     size->loop = isinf(most) ? look->block : size->loop;
     size->low = fmin(size->low, range.low);
     size->high = fmax(size->high, fmin(range.high, fmax(most, range.low)));
@@ -308,7 +207,7 @@ static void survey_formula(const survey *look, const bc_formula *formula, const 
         most = BC_LARGEST_EXPONENT;
     /* A callee may do the quotient's share of the work, but a narrow type has no quotient. */
     if (formula->kind == BC_REMAINDER &&
-        (look->unknowns->evolution->ssa->calls.count == 0 || unmasked(formula) != formula))
+        (look->unknowns->evolution->ssa->calls.count == 0 || bc_unmasked(formula) != formula))
         most = fmin(most, formula->high);
     /* What a quotient is taken of is positive, whichever way the quotient counts. */
     if (formula->kind == BC_RECIPROCAL || formula->kind == BC_POWER ||
