@@ -140,3 +140,23 @@ two_passes:
     jmp 1b
 2:  ret
 .size two_passes, .-two_passes
+
+# A bound is put back from the stack on one way round, however many tests lead there.
+# RUN: %{holds} 'restored["loops"][0]["trips_formula"] == "arg2"'
+.type restored, @function
+restored:
+    mov %rsi, -8(%rsp)
+    xor %eax, %eax
+1:  .rept 30
+    cmp (%rdi,%rax), %dl
+    ja 2f
+    inc %edx
+    .endr
+    mov (%rdi), %rsi
+    add %rsi, %rdx
+    mov -8(%rsp), %rsi
+2:  inc %rax
+    cmp %rsi, %rax
+    jne 1b
+    ret
+.size restored, .-restored
