@@ -17,6 +17,8 @@
 #define BC_FLAG_ODDS (1.0 / 2)
 /* In a loop, making a call that the other way does without. */
 #define BC_CALL_ODDS (1.0 / 3)
+/* In a search, taking a way for each exit that it has beyond the other's. */
+#define BC_EXTRA_EXIT_ODDS (1.0 / 2)
 /* A way that returns after less than this share of the other's work is a special case. Its odds are
  * the cube of the share. */
 #define BC_SPECIAL_CASE_SHARE 0.75

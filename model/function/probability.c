@@ -308,7 +308,7 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         return condition == BC_IF_SIGN ? BC_CONSTANT_ODDS : 1;
     /* A search may screen its data with a quick test, and look closely only at what passes. */
     if (in_loop && !own.acts && !rival.acts && abs(own.exits - rival.exits) > 1)
-        return fmin(1, fmax(exp2(rival.exits - own.exits), BC_SKIP_LOOP_ODDS));
+        return fmin(1, fmax(pow(BC_EXTRA_EXIT_ODDS, own.exits - rival.exits), BC_SKIP_LOOP_ODDS));
     /* At a guard, one way leads to all the loops that the other does, and more. */
     uint64_t all = own.loops | rival.loops;
     if (!in_loop && own.loops != rival.loops && (own.loops == all || rival.loops == all))
