@@ -32,7 +32,6 @@ typedef struct bc_front_end {
     uint64_t line_start;                  /* where fetch entered this line */
     bool jumped;                          /* the last taken branch was a plain jump */
     bool called;                          /* some other kind has come since one led back */
-    int32_t pipe_gap;                     /* before a third fetch */
     unsigned line_fetches;                /* that have started in this line */
     int32_t line_time;                    /* of the branch unit, to go on to the next line */
     int32_t second_time;                  /* more, to take the second branch of an entry */
@@ -62,8 +61,7 @@ void bc_decode_legacy(bc_front_end *front, const bc_parameters *core,
                       const bc_instruction *instruction, uint64_t address, bool joined);
 
 /* Two pipes take the lines in turn, at a fetch a cycle each. Only a line's first two fetches
- * overlap the other pipe's work. The rest come in twos, after it has finished, and a cycle
- * later still in a line that a branch led to. */
+ * overlap the other pipe's work. The rest come in twos, a cycle after it has finished. */
 BC_HOT void bc_fetch_on_pipe(bc_front_end *front)
 {
     unsigned before = front->line_fetches++;
@@ -71,7 +69,7 @@ BC_HOT void bc_fetch_on_pipe(bc_front_end *front)
         front->pipe_free += BC_CYCLE;
     else if (before % 2 == 0)
         front->pipe_free =
-            bc_later(front->pipe_free, front->other_pipe_free + front->pipe_gap) + 2 * BC_CYCLE;
+            bc_later(front->pipe_free, front->other_pipe_free + BC_CYCLE) + 2 * BC_CYCLE;
     front->fetch = bc_later(front->fetch, front->pipe_free - BC_CYCLE);
 }
 
@@ -105,7 +103,6 @@ BC_HOT void bc_enter_line(bc_front_end *front, uint64_t address, bc_time dispatc
     front->called &= !loops;
     front->line_start = address;
     bc_change_pipes(front, bc_later(front->predict, front->fetch - BC_CYCLE));
-    front->pipe_gap = next_line ? 0 : BC_CYCLE;
     if (!next_line)
         bc_fetch_on_pipe(front);
 }

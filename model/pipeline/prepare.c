@@ -195,6 +195,12 @@ static void prepare(const bc_pipeline *pipeline, const bc_instruction *instructi
         step->does |= BC_STEP_X87;
 }
 
+/* Other cores fetch an instruction with the line that holds its first byte. */
+static bool fetches_by_last_byte(const bc_pipeline *pipeline)
+{
+    return pipeline->core->intel_rules == 0 && !pipeline->front.two_pipes;
+}
+
 /* The pair runs as one micro-op, on the branch's ports. The branch then takes no time of its own.
  */
 static void fuse(const bc_pipeline *pipeline, const bc_instruction *pair, bc_prepared *steps)
@@ -202,7 +208,7 @@ static void fuse(const bc_pipeline *pipeline, const bc_instruction *pair, bc_pre
     float micro_ops = fmaxf(micro_ops_of(&pair[0]) - 1, 0) + micro_ops_of(&pair[1]);
     set_micro_ops(pipeline, micro_ops, constants_of(&pair[0]) + constants_of(&pair[1]), &steps[0]);
     steps[0].execution = steps[1].execution;
-    if (pipeline->core->intel_rules == 0)
+    if (fetches_by_last_byte(pipeline))
         steps[0].line_byte += pair[1].length;
     steps[0].does |= BC_STEP_FUSED | BC_STEP_EXECUTES;
     steps[1].kind = BC_KIND_JOINED;
@@ -394,7 +400,7 @@ bc_status bc_sequence_new(const bc_pipeline *pipeline, uint64_t address,
         bc_prepared *step = &sequence->steps[i];
         prepare(pipeline, &instructions[i], accesses[i], step);
         step->offset = sequence->size;
-        step->line_byte = pipeline->core->intel_rules != 0 ? 0 : instructions[i].length - 1;
+        step->line_byte = fetches_by_last_byte(pipeline) ? instructions[i].length - 1 : 0;
         step->place = bc_place_of_group(address + step->offset);
         sequence->size += instructions[i].length;
         for (unsigned access = 0; access < accesses[i]; access++)

@@ -142,6 +142,10 @@ BC_HOT void time_stretch(bc_pipeline *pipeline, const bc_stretch *stretch, bc_ch
                                   bc_cycle_of(pipeline->retire) - bc_cycle_of(retired));
     } else if (!pipeline->lifted.no_front_end) {
         bc_front_end *front = &pipeline->front;
+        /* A branch is predicted with the line in which it ends. */
+        if (front->two_pipes && stretch->taken)
+            fetch_line(pipeline, stretch->origin + stretch->steps[last].offset +
+                                     stretch->instructions[last].length - 1);
         front->predict +=
             stretch->found.extra * front->line_time + stretch->found.second * front->second_time +
             (stretch->foresight == BC_FORESEEN_LATE) * front->late_time[stretch->flow];

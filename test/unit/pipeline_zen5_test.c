@@ -6,6 +6,9 @@ enum { MOST = 32, MOST_STRETCHES = 5, CODE = 0x400000, DATA = 0x10000000, LINE =
 enum { SETTLING = 2048, ROUNDS = 2048 };
 
 #define NOPS "90909090"
+#define TEN(hex) hex hex hex hex hex hex hex hex hex hex
+#define NOP4 "0f1f4000"
+#define NOP5 "0f1f440000"
 #define JUMP "eb00"
 #define LOOP_END "49ffcf7500" /* dec r15; jnz */
 #define NEXT_INDEX                                                                                 \
@@ -68,6 +71,11 @@ static const timed_loop loops[] = {
      3.73f,
      store_that_seldom_feeds,
      {NEXT_INDEX "8b06890c96" NOPS NOPS NOPS LOOP_END}},
+    {"three fetches in each of two lines", 6, stack_slot, {TEN(NOP4 NOP4 NOP4) LOOP_END}},
+    {"a third fetch that starts at a line's end",
+     4,
+     stack_slot,
+     {TEN(NOP5 NOP5) NOP5 NOP5 LOOP_END}},
     {"four lines", 2, stack_slot, {JUMP, JUMP, JUMP, LOOP_END}},
     {"five lines", 3, stack_slot, {JUMP, JUMP, JUMP, JUMP, LOOP_END}},
     {"a call through the PLT", 5, stack_slot, {"e800000000", "ffe0", "c3", LOOP_END}},

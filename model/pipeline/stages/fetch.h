@@ -29,14 +29,19 @@ BC_HOT void start_entry(bc_pipeline *pipeline, const bc_prepared *step, uint64_t
     front->entry_end = bc_entry_end(front, entry);
 }
 
+BC_HOT void fetch_line(bc_pipeline *pipeline, uint64_t address)
+{
+    if (address >= pipeline->front.line_end && !pipeline->lifted.no_front_end) {
+        bc_enter_line(&pipeline->front, address, pipeline->dispatch);
+        pipeline->group_room -= pipeline->line_share;
+    }
+}
+
 BC_HOT void fetch_more(bc_pipeline *pipeline, const bc_prepared *step, uint64_t code,
                        uint64_t *events)
 {
     bc_front_end *front = &pipeline->front;
-    if (code + step->line_byte >= front->line_end && !pipeline->lifted.no_front_end) {
-        bc_enter_line(front, code + step->line_byte, pipeline->dispatch);
-        pipeline->group_room -= pipeline->line_share;
-    }
+    fetch_line(pipeline, code + step->line_byte);
     if (code >= front->entry_end)
         start_entry(pipeline, step,
                     code - front->entry_end < BC_CACHED_CHUNK ? front->entry_end : code, events);
