@@ -63,8 +63,11 @@ static bool is_plain(const bc_analysis *analysis, uint32_t number)
 static bool shares_cursor(const bc_analysis *analysis, const bc_use *use)
 {
     const bc_ssa *ssa = &analysis->ssa;
+    uint64_t roots = 0; /* a bit for each argument's number, modulo 64 */
+    for (unsigned i = 0; i < use->argument_count; i++)
+        roots |= UINT64_C(1) << use->values[i] % 64;
     for (uint32_t i = 0; i < ssa->cell_count; i++) {
-        if (!ssa->cells[i].stored)
+        if (!(roots >> ssa->cells[i].root % 64 & ssa->cells[i].stored))
             continue;
         bool given = false;
         for (unsigned j = 0; j < use->argument_count; j++)

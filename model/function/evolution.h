@@ -20,6 +20,12 @@ typedef struct bc_induction_variable {
     const bc_formula *next; /* its value in the next iteration, from the phis; may be NULL */
 } bc_induction_variable;
 
+/* Whether it is how full a buffer is, in a loop that moves as much as that has room for. */
+static inline bool bc_is_fill(const bc_induction_variable *variable)
+{
+    return variable->clamped && bc_is_number(variable->at);
+}
+
 typedef struct bc_trip_count {
     /* For each test that counts, the iteration in which it would end the loop. */
     const bc_formula *limits[BC_MOST_LIMITS];
@@ -30,6 +36,14 @@ typedef struct bc_trip_count {
     bool matches;           /* it is an inner loop, and goes on only while data is equal */
     bool skips;             /* it goes on only while data equals a constant */
 } bc_trip_count;
+
+/* A value as it was last seen from outside its own loop. */
+typedef struct bc_exit_value {
+    uint32_t value, loop;
+    const bc_formula *formula;
+} bc_exit_value;
+
+enum { BC_EXIT_VALUES = 64 };
 
 typedef struct bc_evolution {
     bc_context *context;
@@ -44,6 +58,8 @@ typedef struct bc_evolution {
     bc_induction_variable **variables; /* of header phis */
     const bc_formula **reached;        /* for each block, the chance of it after its dominator */
     const bc_formula **gates;          /* for each edge, the same */
+    bc_exit_value *exit_values;        /* by number, modulo BC_EXIT_VALUES */
+    bool fills;                        /* bc_is_fill is true of one of `variables` */
     unsigned nesting;                  /* of calls that make formulas */
 } bc_evolution;
 

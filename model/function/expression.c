@@ -178,6 +178,22 @@ static bool is_manageable(const bc_formula *formula)
     return formula->size <= LARGEST_FORMULA && formula->height <= HIGHEST_FORMULA;
 }
 
+static const bc_formula *exit_value(bc_evolution *evolution, uint32_t number, uint32_t own,
+                                    uint32_t loop)
+{
+    bc_exit_value *known = &evolution->exit_values[number % BC_EXIT_VALUES];
+    if (known->formula && known->value == number && known->loop == loop)
+        return known->formula;
+    const bc_formula *formula = bc_leave_loops(evolution, evolution->formulas[number], own, loop);
+    /* It may yet change, while one of its loops is still to be counted. */
+    bool settled = true;
+    for (uint32_t i = own; i != loop && i != BC_NONE; i = evolution->cfg->loops[i].parent)
+        settled &= evolution->trip_counts[i].last != NULL;
+    if (settled)
+        *known = (bc_exit_value){number, loop, formula};
+    return formula;
+}
+
 const bc_formula *bc_formula_of(bc_evolution *evolution, uint32_t number, uint32_t loop)
 {
     number = bc_original(evolution->ssa, number);
@@ -194,5 +210,5 @@ const bc_formula *bc_formula_of(bc_evolution *evolution, uint32_t number, uint32
                                            own == BC_NONE ? 0 : evolution->cfg->loops[own].depth);
         evolution->formulas[number] = formula;
     }
-    return own == loop ? formula : bc_leave_loops(evolution, formula, own, loop);
+    return own == loop || !formula->loops ? formula : exit_value(evolution, number, own, loop);
 }

@@ -340,6 +340,7 @@ const bc_induction_variable *bc_induction_variable_of(bc_evolution *evolution, u
     if (of.next && !(of.start->loops >> loop->depth))
         *variable = solve(&of);
     variable->next = of.next;
+    evolution->fills |= bc_is_fill(variable);
     evolution->nesting--;
     return variable;
 }

@@ -88,7 +88,7 @@ static bool find_fill(void *context, const bc_formula *node)
     const bc_value *value = bc_value_of_symbol(search->evolution, node);
     const bc_induction_variable *variable =
         value ? search->evolution->variables[(uint32_t)node->number] : NULL;
-    if (variable && variable->clamped && bc_is_number(variable->at))
+    if (variable && bc_is_fill(variable))
         search->phi = node;
     return node->loops && !search->phi;
 }
@@ -97,7 +97,8 @@ static bool find_fill(void *context, const bc_formula *node)
 static const bc_formula *chance_of_full(bc_evolution *evolution, const bc_formula *test)
 {
     fill_search search = {evolution, NULL};
-    bc_formula_visit(test, find_fill, &search);
+    if (evolution->fills)
+        bc_formula_visit(test, find_fill, &search);
     if (!search.phi)
         return NULL;
     test = bc_when_filled(evolution->context->pool, test, search.phi);

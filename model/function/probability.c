@@ -11,12 +11,13 @@ enum { SHORTEST_UNROLLED_LOOP = 6, WORK_OF_CALL = 16, WORK_OF_LOOP = 64 };
 
 /* What lies ahead of a block, before its loop's next iteration. */
 typedef struct outlook {
-    bool doomed;     /* every path ends in a trap or a call that does not return */
-    bool acts;       /* some path stores a variable, or calls */
-    uint8_t nesting; /* of the deepest loop that some path enters */
-    uint8_t exits;   /* the tests that may end the loop, on the path with most */
-    uint16_t calls;  /* on the path with fewest */
-    uint32_t work;   /* in instructions, on the longest path */
+    bool doomed;             /* every path ends in a trap or a call that does not return */
+    bool acts;               /* some path stores a variable, or calls */
+    bool complains_or_grows; /* the block itself does */
+    uint8_t nesting;         /* of the deepest loop that some path enters */
+    uint8_t exits;           /* the tests that may end the loop, on the path with most */
+    uint16_t calls;          /* on the path with fewest */
+    uint32_t work;           /* in instructions, on the longest path */
     /* The loops that some path enters, by their numbers modulo 64. */
     uint64_t loops, vector_loops;
 } outlook;
@@ -268,18 +269,10 @@ static bool is_special_case(outlook way, outlook rival)
 }
 
 /* Whether the edge alone leads to a block that complains, or that grows an array. */
-static bool complains_or_grows(const bc_cfg *cfg, const bc_cfg_edge *edge)
+static bool complains_or_grows(const estimator *pass, const bc_cfg_edge *edge)
 {
-    if (edge->to == BC_NONE || edge->back || cfg->blocks[edge->to].first_in->next_in)
-        return false;
-    const bc_cfg_block *to = &cfg->blocks[edge->to];
-    for (uint32_t i = to->first; i < to->first + to->count; i++) {
-        const char *name = bc_symbol_at(cfg, i);
-        if (cfg->references[i] && (strcmp(name, "stderr") == 0 || strcmp(name, "perror") == 0 ||
-                                   strcmp(name, "realloc") == 0))
-            return true;
-    }
-    return false;
+    return edge->to != BC_NONE && !edge->back && !pass->cfg->blocks[edge->to].first_in->next_in &&
+           pass->outlooks[edge->to].complains_or_grows;
 }
 
 /* The odds of one way of two, against 1. The first rule that applies to either way decides. */
@@ -315,8 +308,9 @@ static double odds_against(const estimator *pass, const bc_cfg_edge *edge, const
         return own.loops == all ? 1 : BC_SKIP_LOOP_ODDS;
     if (fmin(edge->weight, other->weight) < (edge->weight + other->weight) * BC_BELIEVED_SHARE)
         return edge->weight < other->weight ? BC_COLD_ODDS + edge->weight / other->weight : 1;
-    if (complains_or_grows(pass->cfg, edge) != complains_or_grows(pass->cfg, other))
-        return complains_or_grows(pass->cfg, edge) ? BC_CONSTANT_ODDS : 1;
+    bool complains = complains_or_grows(pass, edge);
+    if (complains != complains_or_grows(pass, other))
+        return complains ? BC_CONSTANT_ODDS : 1;
     if (test &&
         is_for_long_encoding(pass->cfg, edge, test) != is_for_long_encoding(pass->cfg, other, test))
         return is_for_long_encoding(pass->cfg, edge, test) ? BC_CONSTANT_ODDS : 1;
@@ -375,6 +369,13 @@ static void add_outlook(outlook *to, outlook more)
     to->work = more.work > to->work ? more.work : to->work;
 }
 
+static bool is_complaint_or_growth(const char *name)
+{
+    return (*name == 's' && strcmp(name, "stderr") == 0) ||
+           (*name == 'p' && strcmp(name, "perror") == 0) ||
+           (*name == 'r' && strcmp(name, "realloc") == 0);
+}
+
 static void add_own_work(const bc_cfg *cfg, const bc_cfg_block *block, outlook *own)
 {
     own->calls = own->calls == UINT16_MAX ? 0 : own->calls;
@@ -382,7 +383,9 @@ static void add_own_work(const bc_cfg *cfg, const bc_cfg_block *block, outlook *
     bool stores = false;
     for (uint32_t i = block->first; i < block->first + block->count; i++) {
         const bc_instruction *at = &cfg->instructions[i];
-        calls += bc_has(at, BC_CALL) | ((at->flow == BC_FLOW_JUMP) & (cfg->references[i] != NULL));
+        const bc_reference *named = cfg->references[i];
+        calls += bc_has(at, BC_CALL) | ((at->flow == BC_FLOW_JUMP) & (named != NULL));
+        own->complains_or_grows |= named && is_complaint_or_growth(named->symbol);
         stores |=
             bc_has(at, BC_STORE) && at->right != BC_OPERAND_IMMEDIATE && !bc_has(at, BC_STACK);
     }

@@ -61,8 +61,11 @@ static void merge_state(bc_ssa_builder *builder, const uint32_t *other, uint32_t
             left &= (1U << (count - first)) - 1;
         for (; left; left &= left - 1) {
             uint32_t i = first + (uint32_t)__builtin_ctz(left);
-            if (state[i] < first_phi && i != BC_RSP &&
-                bc_original(ssa, state[i]) != bc_original(ssa, other[i]))
+            if (state[i] >= first_phi || i == BC_RSP)
+                continue;
+            /* A copy gives way to its original, so that later merges find no difference. */
+            state[i] = bc_original(ssa, state[i]);
+            if (state[i] != bc_original(ssa, other[i]))
                 state[i] = i == BC_FLAGS ? BC_FLAGS : add_phi(builder, i, BC_NONE);
         }
     }

@@ -265,6 +265,7 @@ void bc_analyse_evolution(bc_context *context, const bc_cfg *cfg, const bc_estim
     if (cfg->loop_count == 0)
         return;
     BC_NEW(context, evolution->variables, ssa->value_count);
+    BC_NEW(context, evolution->exit_values, BC_EXIT_VALUES);
     BC_NEW(context, evolution->trip_counts, cfg->loop_count);
     BC_NEW(context, evolution->exit_limits, cfg->edge_count);
     BC_NEW(context, evolution->exit_shares, cfg->edge_count);

@@ -272,6 +272,7 @@ void bc_start_unknowns(bc_pool *pool, bc_unknowns *unknowns)
     unknowns->took_odds = false;
     memset(unknowns->numbered, 0, sizeof unknowns->numbered);
     bc_rewriter_start(&unknowns->namer, pool, name_node, unknowns, 0);
+    unknowns->namer.reenters = true;
 }
 
 void bc_end_unknowns(bc_unknowns *unknowns)

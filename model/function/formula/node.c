@@ -1,5 +1,5 @@
 /* Pools, and the making of nodes: their keys, ranges and degrees. */
-#include "node.h"
+#include "builder.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -46,14 +46,6 @@ bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value 
 bc_status bc_pool_status(const bc_pool *pool)
 {
     return pool->exhausted ? BC_ERROR_MEMORY : BC_OK;
-}
-
-static uint64_t mix_number(uint64_t hash, double number)
-{
-    uint64_t bits;
-    number += 0.0; /* makes -0 into 0 */
-    memcpy(&bits, &number, sizeof bits);
-    return bc_mix(hash, bits);
 }
 
 /* A product of bounds, in which 0 outweighs infinity. */
@@ -118,65 +110,30 @@ static void bound_operator(bc_formula *node)
     node->degree = 0;
 }
 
-/* Inlined for each kind, so that sums do only their own work. */
-__attribute__((always_inline)) static inline bc_formula *new_node(bc_pool *pool, bc_node_kind kind,
-                                                                  double number, bool negated,
-                                                                  const bc_term *terms,
-                                                                  uint32_t count)
+/* Inlined for each kind. */
+BC_BUILDER bc_formula *new_node(bc_pool *pool, bc_node_kind kind, double number,
+                                const bc_term *operands, uint32_t count)
 {
-    bc_formula *node = bc_pool_take(pool, sizeof *node + count * sizeof *terms);
-    if (!node)
+    bc_builder builder = bc_start_node(pool, kind, number, count);
+    if (!builder.node)
         return NULL;
-    uint64_t key = mix_number(kind + 1, number);
-    uint64_t traits = 0;
-    unsigned degree = 0;
-    unsigned height = 0;
-    size_t size = 1;
-    bool plain = kind <= BC_UNKNOWN_VALUE;
-    double low = kind == BC_SUM ? number : -INFINITY;
-    double high = kind == BC_SUM ? number : INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        const bc_formula *operand = terms[i].node;
-        double scale = kind == BC_SUM ? terms[i].scale : 1;
-        node->terms[i].scale = scale;
-        node->terms[i].node = operand;
-        key = (key << 1 | key >> 63) + mix_number(operand->key, scale);
-        traits |= operand->traits;
-        degree = operand->degree > degree ? operand->degree : degree;
-        height = operand->height > height ? operand->height : height;
-        size += operand->size;
-        plain &= operand->plain & (operand->kind > kind);
-        if (kind == BC_SUM) {
-            double one = scale * operand->low;
-            double other = scale * operand->high;
-            low += one < other ? one : other;
-            high += one > other ? one : other;
-        }
-    }
-    node->key = key + negated;
-    node->low = low;
-    node->high = high;
-    node->number = number;
-    node->count = count;
-    node->size = size < UINT16_MAX ? (uint16_t)size : UINT16_MAX;
-    node->height = (uint8_t)(height + (height < UINT8_MAX));
-    node->degree = (uint8_t)degree;
-    node->traits = traits;
-    node->kind = kind;
-    node->negated = negated;
-    node->plain = plain;
-    return node;
+    for (size_t i = 0; i < count; i++)
+        bc_add_operand(&builder, 1, operands[i].node);
+    return bc_finish_node(&builder, kind);
 }
 
-const bc_formula *bc_make_sum(bc_pool *pool, double constant, const bc_term *terms, uint32_t count)
+static const bc_formula *make_sum(bc_pool *pool, double constant, const bc_term *terms,
+                                  uint32_t count)
 {
-    const bc_formula *node = new_node(pool, BC_SUM, constant, false, terms, count);
-    return node ? node : &bc_zero;
+    bc_builder builder = bc_start_node(pool, BC_SUM, constant, count);
+    for (size_t i = 0; builder.node && i < count; i++)
+        bc_add_term(&builder, terms[i].scale, terms[i].node);
+    return builder.node ? bc_finish_node(&builder, BC_SUM) : &bc_zero;
 }
 
 const bc_formula *bc_make_product(bc_pool *pool, const bc_term *factors, uint32_t count)
 {
-    bc_formula *node = new_node(pool, BC_PRODUCT, 0, false, factors, count);
+    bc_formula *node = new_node(pool, BC_PRODUCT, 0, factors, count);
     if (node)
         bound_product(node);
     return node ? node : &bc_zero;
@@ -186,11 +143,13 @@ const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, 
                                const bc_term *terms, uint32_t count)
 {
     if (kind <= BC_UNKNOWN_VALUE)
-        return kind == BC_SUM ? bc_make_sum(pool, number, terms, count)
+        return kind == BC_SUM ? make_sum(pool, number, terms, count)
                               : bc_make_product(pool, terms, count);
-    bc_formula *node = new_node(pool, kind, number, negated, terms, count);
+    bc_formula *node = new_node(pool, kind, number, terms, count);
     if (!node)
         return &bc_zero;
+    node->key += negated;
+    node->negated = negated;
     if (bc_is_condition(node)) {
         node->low = node->degree = 0;
         node->high = 1;
@@ -209,14 +168,17 @@ const bc_formula *bc_formula_constant(bc_pool *pool, double value)
     bc_formula *node = bc_pool_take(pool, sizeof *node);
     if (!node)
         return &bc_zero;
-    *node = (bc_formula){
-        .key = mix_number(BC_SUM, value), .low = value, .high = value, .number = value, .size = 1};
+    *node = (bc_formula){.key = bc_mix_number(BC_SUM, value),
+                         .low = value,
+                         .high = value,
+                         .number = value,
+                         .size = 1};
     return node;
 }
 
 const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth)
 {
-    bc_formula *node = new_node(pool, BC_COUNTER, depth, false, NULL, 0);
+    bc_formula *node = new_node(pool, BC_COUNTER, depth, NULL, 0);
     if (!node)
         return &bc_zero;
     node->low = 0;
@@ -227,7 +189,7 @@ const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth)
 
 const bc_formula *bc_formula_ssa_value(bc_pool *pool, uint32_t value, unsigned depth)
 {
-    bc_formula *node = new_node(pool, BC_SSA_VALUE, value, false, NULL, 0);
+    bc_formula *node = new_node(pool, BC_SSA_VALUE, value, NULL, 0);
     if (!node)
         return &bc_zero;
     node->key = bc_mix(node->key, depth);
@@ -251,7 +213,7 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
 {
     size_t label_size = unknown->label ? strlen(unknown->label) + 1 : 0;
     bc_unknown *copy = bc_pool_take(pool, sizeof *copy + label_size);
-    bc_formula *node = new_node(pool, BC_UNKNOWN_VALUE, 0, false, NULL, 0);
+    bc_formula *node = new_node(pool, BC_UNKNOWN_VALUE, 0, NULL, 0);
     if (!copy || !node)
         return &bc_zero;
     *copy = *unknown;
@@ -261,10 +223,10 @@ const bc_formula *bc_formula_unknown(bc_pool *pool, const bc_unknown *unknown)
     /* Within one formula, an unknown that is assumed to have two values must be two nodes. */
     if (unknown->low != unknown->high &&
         (unknown->high < INFINITY || unknown->low > BC_DEFAULT_TRIPS))
-        node->key =
-            mix_number(mix_number(node->key, unknown->high), fmax(unknown->low, BC_DEFAULT_TRIPS));
+        node->key = bc_mix_number(bc_mix_number(node->key, unknown->high),
+                                  fmax(unknown->low, BC_DEFAULT_TRIPS));
     if (unknown->unit > 1)
-        node->key = mix_number(node->key, unknown->unit);
+        node->key = bc_mix_number(node->key, unknown->unit);
     node->unknown = copy;
     node->varies = unknown->varies;
     node->passed = unknown->origin == BC_ORIGIN_ARGUMENT ||

@@ -65,9 +65,11 @@ struct bc_formula {
             bool conditional : 1, simplified : 1;
             bool varies : 1; /* an unknown that does */
             bool passed : 1; /* an argument that it counts with, which a caller may make constant */
-            /* These three are the node's own. */
+            /* The rest are the node's own. */
             bool negated : 1; /* of a condition */
             bool plain : 1;   /* it is a polynomial in unknowns, multiplied out */
+            /* No sum that holds it is plain; and no product. */
+            bool no_plain_term : 1, no_plain_factor : 1;
             uint8_t kind;
         };
         uint64_t traits;
@@ -147,10 +149,9 @@ static inline void *bc_pool_take(bc_pool *pool, size_t size)
  * other values. */
 bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value *values,
                             size_t value_count);
-/* These three make a node as given, with no folding. */
+/* These two make a node as given, with no folding. */
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count);
-const bc_formula *bc_make_sum(bc_pool *pool, double constant, const bc_term *terms, uint32_t count);
 const bc_formula *bc_make_product(bc_pool *pool, const bc_term *factors, uint32_t count);
 const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth);
 /* `depth` is that of the innermost loop in which it changes. */

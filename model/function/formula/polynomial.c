@@ -1,7 +1,7 @@
 /* Sums and products. Small ones are multiplied out and like terms are merged, so that what cancels
  * does. Large ones keep their operands whole, so that no operation takes more than constant time.
  */
-#include "node.h"
+#include "builder.h"
 #include "sort.h"
 
 #include <math.h>
@@ -22,58 +22,89 @@ static int by_key(const void *left, const void *right)
     return first > second ? 1 : first < second ? -1 : 0;
 }
 
-/* The terms are in order. */
-static const bc_formula *sum_of(bc_pool *pool, double constant, bc_term *terms, size_t count)
+/* `first` is one of the scales that were added up to give this one. */
+BC_BUILDER void add_unless_cancelled(bc_builder *sum, double scale, double first,
+                                     const bc_formula *node)
 {
-    uint32_t kept = 0;
-    for (size_t i = 0; i < count;) {
-        bc_term term = terms[i++];
-        double first = fabs(term.scale);
-        for (; i < count && terms[i].node->key == term.node->key; i++)
-            term.scale += terms[i].scale;
-        if (bc_is_number(term.node))
-            constant += term.scale * term.node->number;
-        else if (fabs(term.scale) > first * ROUNDING)
-            terms[kept++] = term;
+    if (fabs(scale) > fabs(first) * ROUNDING)
+        bc_add_term(sum, scale, node);
+}
+
+BC_BUILDER const bc_formula *finish_sum(bc_pool *pool, bc_builder *sum, bool simplified)
+{
+    double constant = sum->node->number;
+    const bc_term *terms = sum->node->terms;
+    if (sum->next == terms || (sum->next == terms + 1 && constant == 0 && terms->scale == 1)) {
+        const bc_formula *only = sum->next == terms ? NULL : terms->node;
+        bc_arena_shrink(pool->arena, sum->node, 0);
+        return bc_mark_simplified(pool, only ? only : bc_formula_constant(pool, constant),
+                                  simplified);
     }
-    if (kept == 0)
-        return bc_formula_constant(pool, constant);
-    if (kept == 1 && constant == 0 && terms[0].scale == 1)
-        return terms[0].node;
-    return bc_make_sum(pool, constant, terms, kept);
+    bc_arena_shrink(pool->arena, sum->node, (size_t)((char *)sum->next - (char *)sum->node));
+    sum->traits |= simplified * BC_TRAITS_OF(.simplified = true);
+    return bc_finish_node(sum, BC_SUM);
 }
 
 const bc_formula *bc_formula_total(bc_pool *pool, double constant, bc_term *terms, size_t count)
 {
     bc_sort(terms, count, sizeof *terms, by_key);
-    return sum_of(pool, constant, terms, count);
-}
-
-/* Appends `scale` times the formula, whole if `whole`, and returns the new count. */
-static size_t append(bc_term *terms, size_t count, double *constant, double scale,
-                     const bc_formula *formula, bool whole)
-{
-    if (formula->kind != BC_SUM || whole) {
-        terms[count] = (bc_term){scale, formula};
-        return count + 1;
+    for (size_t i = 0; i < count; i++)
+        if (bc_is_number(terms[i].node))
+            constant += terms[i].scale * terms[i].node->number;
+    bc_builder sum = bc_start_node(pool, BC_SUM, constant, count);
+    if (!sum.node)
+        return &bc_zero;
+    for (const bc_term *next = terms, *end = terms + count; next < end;) {
+        bc_term term = *next++;
+        double first = term.scale;
+        for (; next < end && next->node->key == term.node->key; next++)
+            term.scale += next->scale;
+        if (!bc_is_number(term.node))
+            add_unless_cancelled(&sum, term.scale, first, term.node);
     }
-    *constant += scale * formula->number;
-    for (const bc_term *term = formula->terms; term < formula->terms + formula->count; term++)
-        terms[count++] = (bc_term){scale * term->scale, term->node};
-    return count;
+    return finish_sum(pool, &sum, false);
 }
 
+/* As bc_view_sum, but a long sum is one term. */
+BC_BUILDER void view_short_sum(const bc_formula *formula, bc_sum_view *view)
+{
+    if (formula->kind == BC_SUM && formula->count <= MOST_TERMS) {
+        view->constant = formula->number;
+        view->count = formula->count;
+        view->terms = formula->terms;
+    } else {
+        *view = (bc_sum_view){0, 1, &view->only, {1, formula}};
+    }
+}
+
+/* Merges two lists of terms that are in order. */
 __attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_formula *left,
                                                        double scale, const bc_formula *right)
 {
-    bc_term terms[2 * MOST_TERMS];
-    double constant = 0;
-    size_t count = append(terms, 0, &constant, 1, left, left->count > MOST_TERMS);
-    size_t all = append(terms, count, &constant, scale, right, right->count > MOST_TERMS);
-    if (count && count < all)
-        bc_sort(terms, all, sizeof *terms, by_key);
-    return bc_mark_simplified(pool, sum_of(pool, constant, terms, all),
-                              left->simplified || right->simplified);
+    bc_sum_view first;
+    bc_sum_view second;
+    view_short_sum(left, &first);
+    view_short_sum(right, &second);
+    bc_builder sum = bc_start_node(pool, BC_SUM, first.constant + scale * second.constant,
+                                   first.count + second.count);
+    if (!sum.node)
+        return &bc_zero;
+    const bc_term *one = first.terms;
+    const bc_term *end = one + first.count;
+    for (const bc_term *other = second.terms; other < second.terms + second.count; other++) {
+        for (; one < end && one->node->key < other->node->key; one++)
+            bc_add_term(&sum, one->scale, one->node);
+        double scaled = scale * other->scale;
+        if (one < end && one->node->key == other->node->key) {
+            add_unless_cancelled(&sum, one->scale + scaled, one->scale, one->node);
+            one++;
+        } else {
+            add_unless_cancelled(&sum, scaled, scaled, other->node);
+        }
+    }
+    for (; one < end; one++)
+        bc_add_term(&sum, one->scale, one->node);
+    return finish_sum(pool, &sum, left->simplified | right->simplified);
 }
 
 const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double scale,
@@ -144,18 +175,21 @@ static const bc_formula *product_of(bc_pool *pool, bc_term *factors, uint32_t co
     return bc_make_product(pool, factors, count);
 }
 
+static bool is_short_product(const bc_formula *formula)
+{
+    return formula->kind == BC_PRODUCT && formula->count <= MOST_FACTORS;
+}
+
 static const bc_formula *product(bc_pool *pool, const bc_formula *left, const bc_formula *right)
 {
     bc_term factors[2 * MOST_FACTORS];
-    uint32_t count = 0;
-    const bc_formula *sides[] = {left, right};
-    for (size_t side = 0; side < 2; side++) {
-        const bc_formula *node = sides[side];
-        bool open = node->kind == BC_PRODUCT && node->count <= MOST_FACTORS;
-        for (uint32_t i = 0; i < (open ? node->count : 1); i++)
-            if (!add_factor(factors, &count, open ? bc_operand(node, i) : node))
-                return &bc_zero;
-    }
+    uint32_t count = is_short_product(left) ? left->count : 1;
+    for (uint32_t i = 0; i < count; i++)
+        factors[i] = is_short_product(left) ? left->terms[i] : (bc_term){1, left};
+    bool opens = is_short_product(right);
+    for (uint32_t i = 0; i < (opens ? right->count : 1); i++)
+        if (!add_factor(factors, &count, opens ? bc_operand(right, i) : right))
+            return &bc_zero;
     return product_of(pool, factors, count);
 }
 

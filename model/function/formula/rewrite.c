@@ -16,6 +16,7 @@ void bc_rewriter_start(bc_rewriter *rewriter, bc_pool *pool, bc_rule *rule, void
     rewriter->context = context;
     rewriter->loops = loops;
     rewriter->remembers = true;
+    rewriter->reenters = false;
     rewriter->done.capacity = 0;
 }
 
@@ -104,16 +105,21 @@ static const bc_formula *rebuild(bc_rewriter *rewriter, const bc_formula *node)
 
 const bc_formula *bc_rewrite_node(bc_rewriter *rewriter, const bc_formula *formula)
 {
-    const bc_memo_entry *entry = bc_memo_find(&rewriter->done, formula->key);
+    /* A rule for loops gives a leaf the same answer each time, and quickly. */
+    bool remembers = rewriter->remembers && (formula->count || !rewriter->loops);
+    const bc_memo_entry *entry = remembers ? bc_memo_find(&rewriter->done, formula->key) : NULL;
     if (entry)
-        return entry->pointer;
+        return entry->pointer ? entry->pointer : formula;
     if (rewriter->pool->exhausted)
         return &bc_zero;
     const bc_formula *result = rewriter->rule(rewriter, formula);
     result = bc_mark_simplified(rewriter->pool, result ? result : rebuild(rewriter, formula),
                                 formula->simplified);
-    if (rewriter->remembers &&
-        !bc_memo_put(&rewriter->done, (bc_memo_entry){.key = formula->key, .pointer = result}))
+    /* NULL stands for no change, so that what holds an equal node is not rebuilt. */
+    bool stays = result == formula && rewriter->loops;
+    bc_memo_entry done = {.key = formula->key, .pointer = stays ? NULL : result};
+    if (remembers && !(rewriter->reenters ? bc_memo_put(&rewriter->done, done)
+                                          : bc_memo_add(&rewriter->done, done)))
         rewriter->pool->exhausted = true;
     return result;
 }

@@ -15,6 +15,7 @@ struct bc_rewriter {
     void *context;
     uint32_t loops; /* if not 0, nodes that change in none of these loops stay as they are */
     bool remembers;
+    bool reenters; /* the rule may come to a node again while on it, and the outer answer holds */
     bc_memo_table done;
 };
 
