@@ -26,8 +26,10 @@ static inline bc_options bc_settle_by_last(const bc_options *options, const bc_i
 static inline bc_options bc_settle_options(const bc_options *options,
                                            const bc_instruction *instructions, size_t count)
 {
+    bool may_loop =
+        (!options || options->mode == BC_MODE_AUTO) && bc_jumps(&instructions[count - 1]);
     size_t bytes = 0;
-    for (size_t i = 0; bc_jumps(&instructions[count - 1]) && i < count; i++)
+    for (size_t i = 0; may_loop && i < count; i++)
         bytes += instructions[i].length;
     return bc_settle_by_last(options, &instructions[count - 1], bytes);
 }

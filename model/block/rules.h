@@ -208,7 +208,7 @@ static inline bool bc_needs_rsp(const bc_instruction *instruction)
 /* Latencies that depend on which instruction made an operand */
 
 /* The domain of floating-point additions, on a core with `adder_bypass`. */
-enum { BC_ADDER = 3 };
+enum { BC_ADDER = 3, BC_DOMAINS };
 
 /* What is known of a register's last writer. All zero stands for a scalar made in no domain. */
 typedef struct bc_producer {
@@ -232,10 +232,10 @@ static inline uint8_t bc_source_slot(const bc_instruction *instruction)
 /* What an instruction makes of operands that are zero. */
 static inline bc_producer bc_made_by(const bc_instruction *instruction)
 {
-    return (bc_producer){
-        .domain = instruction->writes[0] >= BC_SLOT_VECTOR ? bc_domain_of(instruction) : 0,
-        .width = instruction->width,
-        .loaded = bc_copies(instruction) && bc_has(instruction, BC_LOAD)};
+    return (bc_producer){.domain =
+                             bc_domain_of(instruction) * (instruction->writes[0] >= BC_SLOT_VECTOR),
+                         .width = instruction->width,
+                         .loaded = bc_copies(instruction) & bc_has(instruction, BC_LOAD)};
 }
 
 /* And of `source`, given its flags. */

@@ -7,7 +7,7 @@
 #include "stores.h"
 #include "x86/x87.h"
 
-enum { BC_DOMAINS = 4, BC_FAST_STRING_STEP = 32 };
+enum { BC_FAST_STRING_STEP = 32 };
 
 /* What the next cycles without a retirement are blamed on. While dispatch runs freely, the time
  * that it takes is owed to the front end, and an instruction's own latency is blamed only for what
