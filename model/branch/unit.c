@@ -7,6 +7,8 @@
 #include <stdlib.h>
 
 enum { MOST_TARGETS = 1 << 16, WEAKLY_TAKEN = 2 };
+/* Zen 5 takes some milliseconds to forget that a branch has gone other ways. */
+enum { REMEMBERED_REPEATS = (1 << 14) - 1 };
 
 static uint32_t within(float size, uint32_t least, uint32_t most)
 {
@@ -18,6 +20,7 @@ bool bc_branch_unit_init(bc_branch_unit *unit, const bc_parameters *core)
     unit->target_sets = within(core->l2_targets, BC_TARGET_WAYS, MOST_TARGETS) / BC_TARGET_WAYS;
     unit->first_level_targets = within(core->l1_targets, 1, MOST_TARGETS);
     unit->return_capacity = within(core->return_stack, 1, BC_DEEPEST_RETURN_STACK);
+    unit->forgets = core->forgets_branches != 0;
     bc_quick_init(&unit->quick, core);
     unit->targets = calloc(unit->target_sets, sizeof *unit->targets);
     return bc_tagged_init(&unit->directions, core->predictor_kib) && unit->targets &&
@@ -60,6 +63,12 @@ static void add_target(bc_branch_unit *unit, bc_target_set *set, uint32_t branch
         (bc_target){.target = (uint32_t)next, .used = ++unit->clock, .record.bias = WEAKLY_TAKEN};
 }
 
+static void remove_target(const bc_branch_unit *unit, bc_target_set *set, bc_target *entry)
+{
+    set->branches[entry - set->ways] = 0;
+    entry->used = unit->clock + INT32_MAX; /* the oldest */
+}
+
 static bool predict_return(bc_branch_unit *unit, uint64_t next)
 {
     if (!unit->return_count) {
@@ -71,15 +80,14 @@ static bool predict_return(bc_branch_unit *unit, uint64_t next)
     return unit->returns[unit->return_top-- % BC_DEEPEST_RETURN_STACK] == next;
 }
 
-static bool predict_target(bc_branch_unit *unit, uint32_t branch, bc_target *entry, uint32_t target,
-                           uint32_t place)
+/* Returns whether the branch has just been forgotten to vary. */
+static bool note_target(const bc_branch_unit *unit, bc_target *entry, uint32_t target)
 {
-    bool right = entry->target == target;
-    if (entry->varies)
-        right = bc_indirect_step(&unit->indirect, &unit->path, place, branch, target, right);
-    entry->varies |= !right;
+    bool waning = unit->forgets & (entry->record.varies != 0);
+    entry->record.varies =
+        entry->target == target ? entry->record.varies - waning : REMEMBERED_REPEATS;
     entry->target = target;
-    return right;
+    return waning & !entry->record.varies;
 }
 
 /* All but the return stack. The first level follows only branches that come `in_order`. */
@@ -104,15 +112,20 @@ static inline __attribute__((always_inline)) bc_foresight predict(bc_branch_unit
         bool right = true;
         if (flow == BC_FLOW_BRANCH) {
             bc_verdict verdict = {.missed = !taken};
-            if (entry->varies)
+            if (entry->record.varies)
                 verdict = bc_tagged_step(&unit->directions, &unit->path, place, branch,
                                          &entry->record, taken);
             right = !verdict.missed;
             late |= in_order && !bc_quick_agrees(&unit->quick, verdict);
-            entry->varies |= !taken;
+            if (note_target(unit, entry, (uint32_t)next) && !taken)
+                remove_target(unit, set, entry);
         } else if (flow == BC_FLOW_INDIRECT_JUMP || flow == BC_FLOW_INDIRECT_CALL) {
-            late |= entry->varies;
-            right = predict_target(unit, branch, entry, (uint32_t)next, place);
+            late |= entry->record.varies != 0;
+            right = entry->target == (uint32_t)next;
+            if (entry->record.varies)
+                right = bc_indirect_step(&unit->indirect, &unit->path, place, branch,
+                                         (uint32_t)next, right);
+            note_target(unit, entry, (uint32_t)next);
         }
         return !right ? BC_MISPREDICTED : late ? BC_FORESEEN_LATE : BC_FORESEEN;
     }

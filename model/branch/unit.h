@@ -20,10 +20,9 @@ enum { BC_DEEPEST_RETURN_STACK = 64, BC_TARGET_WAYS = 4 };
 
 /* A branch gets an entry when it is first taken. */
 typedef struct bc_target {
-    uint32_t target; /* the low half of the last */
+    uint32_t target; /* the low half of where it last led */
     uint32_t used;   /* when, in entries brought into the first level */
     bc_branch_record record;
-    bool varies; /* it has gone more than one way */
 } bc_target;
 
 typedef struct bc_target_set {
@@ -35,6 +34,7 @@ typedef struct bc_branch_unit {
     bc_target_set *targets;
     uint32_t target_sets, first_level_targets;
     uint32_t clock;
+    bool forgets;
     bc_path path;
     bc_quick quick;
     bc_block_lookup found; /* of the last branch */

@@ -25,12 +25,12 @@ void bc_front_end_init(bc_front_end *front, const bc_parameters *core)
         bool calls =
             flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL || flow == BC_FLOW_RETURN;
         bool indirect = flow == BC_FLOW_INDIRECT_JUMP || flow == BC_FLOW_INDIRECT_CALL;
-        /* Two pipes take one indirect jump a cycle, however many targets it has. */
+        /* Two pipes take only one indirect jump a cycle. */
         bool whole_cycle = flow == BC_FLOW_INDIRECT_JUMP && front->two_pipes;
         front->taken_time[flow] =
             bc_ticks(fmaxf(core->taken_branch + (calls ? core->call_cycles : 0), whole_cycle));
-        front->late_time[flow] = bc_ticks((whole_cycle ? 0 : core->l2_target_latency) +
-                                          (indirect ? core->indirect_latency : 0));
+        front->late_time[flow] =
+            bc_ticks(core->l2_target_latency + (indirect ? core->indirect_latency : 0));
     }
     front->byte_time = bc_ticks(1 / fmaxf(core->decode_bytes, 1));
     front->decode_time = bc_ticks(1 / core->decode_width);

@@ -128,8 +128,10 @@ BC_HOT void bc_take_branch(bc_front_end *front, bc_flow flow, bc_foresight fores
      * one must not have been late. */
     front->jumped = front->taken_time[flow] < BC_CYCLE;
     front->called |= !front->jumped;
-    if (!front->two_pipes || front->decoding)
+    if (!front->two_pipes)
         front->fetch = bc_round_down(front->fetch) + BC_CYCLE;
+    else if (front->decoding)
+        front->fetch = bc_round_up(front->fetch);
     else if (!front->jumped)
         front->predict = bc_round_down(front->predict + BC_CYCLE / 4);
     front->room = front->full_room;

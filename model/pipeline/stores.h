@@ -115,11 +115,11 @@ BC_HOT bool bc_is_queued(const bc_stores *stores, uint32_t store)
     return stores->next - store <= stores->capacity;
 }
 
-/* An instruction that retires at `retired` has moved rsp to where the renamer cannot follow. */
-BC_HOT void bc_lose_stack(bc_stores *stores, bc_time retired)
+/* An instruction has moved rsp to where the renamer cannot follow, until the time `found`. */
+BC_HOT void bc_lose_stack(bc_stores *stores, bc_time found)
 {
     stores->stack_lost = stores->next;
-    stores->stack_found = retired;
+    stores->stack_found = found;
 }
 
 /* Where what is known of a load or store is kept. */

@@ -10,7 +10,8 @@ enum { SETTLING = 2048, ROUNDS = 2048 };
 #define NOP4 "0f1f4000"
 #define NOP5 "0f1f440000"
 #define JUMP "eb00"
-#define LOOP_END "49ffcf7500" /* dec r15; jnz */
+#define SAVE_AND_ADD "50584883c001" /* push rax; pop rax; add rax,1 */
+#define LOOP_END "49ffcf7500"       /* dec r15; jnz */
 #define NEXT_INDEX                                                                                 \
     "4489f981e1ff0f00000fb6140f" /* mov ecx,r15d; and ecx,4095; movzx edx,[rdi+rcx] */
 
@@ -57,6 +58,13 @@ static void stack_slot(unsigned round, uint64_t *addresses)
     addresses[0] = DATA;
 }
 
+static void eight_pushes_and_pops(unsigned round, uint64_t *addresses)
+{
+    (void)round;
+    for (size_t i = 0; i < 16; i++)
+        addresses[i] = DATA;
+}
+
 static const timed_loop loops[] = {
     {"updates in place are one micro-op",
      1.5f,
@@ -76,6 +84,12 @@ static const timed_loop loops[] = {
      4,
      stack_slot,
      {TEN(NOP5 NOP5) NOP5 NOP5 LOOP_END}},
+    {"pushes and pops after a new rsp",
+     22,
+     eight_pushes_and_pops,
+     {"4989e04883ec30498d20" /* mov r8,rsp; sub rsp,48; lea rsp,[r8] */
+      SAVE_AND_ADD SAVE_AND_ADD SAVE_AND_ADD SAVE_AND_ADD SAVE_AND_ADD SAVE_AND_ADD SAVE_AND_ADD
+          SAVE_AND_ADD LOOP_END}},
     {"four lines", 2, stack_slot, {JUMP, JUMP, JUMP, LOOP_END}},
     {"five lines", 3, stack_slot, {JUMP, JUMP, JUMP, JUMP, LOOP_END}},
     {"a call through the PLT", 5, stack_slot, {"e800000000", "ffe0", "c3", LOOP_END}},
@@ -144,8 +158,49 @@ static void matches_timings(void **state)
     assert_int_equal(wrong, 0);
 }
 
+enum { JUMPS = 3, ORDER = 2 * JUMPS };
+
+/* Goes round the jumps in that order, and returns the cycles of each. */
+static double cycles_of_jumps(bc_pipeline *pipeline, bc_pass jumps[JUMPS], const int order[ORDER],
+                              unsigned count)
+{
+    uint64_t cycles = 0, events[BC_EVENT_COUNT] = {0};
+    bc_charge charge = {0};
+    for (unsigned i = 0; i < count; i++) {
+        bc_pass *jump = &jumps[order[i % ORDER]];
+        jump->next = CODE + order[(i + 1) % ORDER] * LINE;
+        cycles += bc_pipeline_run(pipeline, jump, &charge, events);
+    }
+    return (double)cycles / count;
+}
+
+static void a_jump_is_slow_until_its_other_targets_are_forgotten(void **state)
+{
+    (void)state;
+    static const int mixed[ORDER] = {0, 1, 2, 0, 2, 1}, steady[ORDER] = {0, 1, 2, 0, 1, 2};
+    bc_table *table;
+    bc_pipeline *pipeline;
+    assert_int_equal(bc_table_open("znver5", &table, NULL), BC_OK);
+    assert_int_equal(bc_pipeline_open(table, NULL, &pipeline), BC_OK);
+    bc_pass jumps[JUMPS];
+    for (int i = 0; i < JUMPS; i++)
+        jumps[i] = pass_of(table, pipeline, CODE + i * LINE, "ffe0");
+    cycles_of_jumps(pipeline, jumps, mixed, 600);
+    assert_float_equal(cycles_of_jumps(pipeline, jumps, mixed, 6000), 3, 0.1);
+    assert_float_equal(cycles_of_jumps(pipeline, jumps, steady, 6000), 3, 0.1);
+    cycles_of_jumps(pipeline, jumps, steady, 60000);
+    assert_float_equal(cycles_of_jumps(pipeline, jumps, steady, 6000), 1, 0.1);
+    for (int i = 0; i < JUMPS; i++)
+        bc_sequence_free((bc_sequence *)jumps[i].sequence);
+    bc_pipeline_close(pipeline);
+    bc_table_close(table);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(matches_timings)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(matches_timings),
+        cmocka_unit_test(a_jump_is_slow_until_its_other_targets_are_forgotten),
+    };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,13 @@ BC_HOT void charge_gap(bc_pipeline *pipeline, bc_flight *it, bc_time gap, bc_cha
     charge->cycles[cause] += (uint64_t)(own - ports);
 }
 
+/* When the renamer knows rsp again, after a step that it cannot follow. */
+BC_HOT bc_time stack_found_at(const bc_pipeline *pipeline, const bc_flight *it, bc_time retired)
+{
+    return pipeline->core->renames_by_base != 0 ? bc_round_down(it->dispatch) + 2 * BC_CYCLE
+                                                : retired;
+}
+
 BC_HOT void retire(bc_pipeline *pipeline, bc_flight *it, bc_charge *charge)
 {
     const bc_prepared *step = it->step;
@@ -62,7 +69,7 @@ BC_HOT void retire(bc_pipeline *pipeline, bc_flight *it, bc_charge *charge)
     ready[step->writes[BC_WRITE_CARRY]] = ready[step->writes[BC_WRITE_FLAGS]] =
         it->result + (it->plain ? 0 : step->flags_delay);
     if (BC_RARELY(it->does & BC_STEP_LOSES_STACK))
-        bc_lose_stack(&pipeline->stores, retired);
+        bc_lose_stack(&pipeline->stores, stack_found_at(pipeline, it, retired));
     if (it->does & BC_STEP_STORES)
         commit(pipeline, it);
 }

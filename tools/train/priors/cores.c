@@ -106,7 +106,7 @@
     "resources alu012345 alu012 alu345 fp0123 fp123 fp01 fp23 fp12 fp1 fp45 " \
     "vector-dispatch divider from-vector to-vector other\n" \
     "dispatch_width 8\n fetch_width 12\n window 448\n narrow_commit 0\n micro_op_cache 6144\n" \
-    "decode_bytes 32\n scheduler 88\n vector_scheduler 76\n load_queue 202\n" \
+    "scheduler 88\n vector_scheduler 76\n load_queue 202\n" \
     "store_queue 104\n integer_registers 208\n vector_registers 352\n l1_kib 48\n l1_ways 12\n" \
     "l2_ways 16\n l3_latency 47\n l2_line_cycles 1\n miss_buffers 124\n l1_tlb 96\n" \
     "l2_tlb 4096\n l1_targets 16384\n l2_targets 24576\n return_stack 52\n pending_loads 64\n" \
@@ -123,7 +123,8 @@
     "learnt_trips 128\n masks_forwarding 1\n line_commit 1\n fuses_moves 1\n waiting_room 88\n" \
     "failed_vector_latency 2\n failed_vector_stall 5\n commit_conflict 0.3\n" \
     "dependent_share 0.2\n fetch_slots 18\n dispatch_lines 2\n ordering_latency 24\n" \
-    "renaming_repeats 20\n second_branch 0.5\n"
+    "renaming_repeats 20\n second_branch 0.5\n indirect_latency 1.6\n forgets_branches 1\n" \
+    "decode_bytes 16\n"
 #define ZEN_ALUS {"alu0123", "alu1", "alu0123", "alu0123", "alu03"}
 #define ZEN3_ALUS {"alu0123", "alu1", "alu12", "alu03", "alu03"}
 #define ZEN5_ALUS {"alu012345", "alu012", "alu345", "alu012345", "alu345"}
