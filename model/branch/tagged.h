@@ -68,9 +68,9 @@ void bc_tagged_free(bc_tagged *tagged);
 /* What is kept for each branch, apart from the tables. */
 typedef struct bc_branch_record {
     uint16_t runs;
-    uint16_t bias : 2; /* from 0 (not taken) to 3 */
-    /* Not 0 if it has gone more than one way: the repeats until that may be forgotten. */
-    uint16_t varies : 14;
+    uint16_t bias : 2;     /* from 0 (not taken) to 3 */
+    uint16_t varies : 1;   /* it has gone more than one way */
+    uint16_t changed : 13; /* the epoch in which its way last changed, modulo 2^13 */
 } bc_branch_record;
 
 typedef struct bc_verdict {

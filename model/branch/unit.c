@@ -7,8 +7,9 @@
 #include <stdlib.h>
 
 enum { MOST_TARGETS = 1 << 16, WEAKLY_TAKEN = 2 };
-/* Zen 5 takes some milliseconds to forget that a branch has gone other ways. */
-enum { REMEMBERED_REPEATS = (1 << 14) - 1 };
+/* Zen 5 takes some milliseconds to forget that a branch has gone other ways. Time is told by the
+ * path, which skipped passes extend too, in epochs of 2^17 taken branches. */
+enum { EPOCH_BITS = 17, EPOCHS = 1 << 13, REMEMBERED_EPOCHS = 64 };
 
 static uint32_t within(float size, uint32_t least, uint32_t most)
 {
@@ -81,13 +82,20 @@ static bool predict_return(bc_branch_unit *unit, uint64_t next)
 }
 
 /* Returns whether the branch has just been forgotten to vary. */
-static bool note_target(const bc_branch_unit *unit, bc_target *entry, uint32_t target)
+static bool note_target(const bc_branch_unit *unit, bc_target *entry, uint32_t target,
+                        uint32_t place)
 {
-    bool waning = unit->forgets & (entry->record.varies != 0);
-    entry->record.varies =
-        entry->target == target ? entry->record.varies - waning : REMEMBERED_REPEATS;
+    bc_branch_record *record = &entry->record;
+    uint32_t epoch = (place >> EPOCH_BITS) % EPOCHS;
+    bool changes = entry->target != target;
     entry->target = target;
-    return waning & !entry->record.varies;
+    record->changed = changes ? epoch : record->changed;
+    record->varies |= changes;
+    if (!(unit->forgets & record->varies &
+          ((epoch - record->changed) % EPOCHS > REMEMBERED_EPOCHS)))
+        return false;
+    record->varies = false;
+    return true;
 }
 
 /* All but the return stack. The first level follows only branches that come `in_order`. */
@@ -117,15 +125,15 @@ static inline __attribute__((always_inline)) bc_foresight predict(bc_branch_unit
                                          &entry->record, taken);
             right = !verdict.missed;
             late |= in_order && !bc_quick_agrees(&unit->quick, verdict);
-            if (note_target(unit, entry, (uint32_t)next) && !taken)
+            if (note_target(unit, entry, (uint32_t)next, place) && !taken)
                 remove_target(unit, set, entry);
         } else if (flow == BC_FLOW_INDIRECT_JUMP || flow == BC_FLOW_INDIRECT_CALL) {
-            late |= entry->record.varies != 0;
+            late |= entry->record.varies;
             right = entry->target == (uint32_t)next;
             if (entry->record.varies)
                 right = bc_indirect_step(&unit->indirect, &unit->path, place, branch,
                                          (uint32_t)next, right);
-            note_target(unit, entry, (uint32_t)next);
+            note_target(unit, entry, (uint32_t)next, place);
         }
         return !right ? BC_MISPREDICTED : late ? BC_FORESEEN_LATE : BC_FORESEEN;
     }
