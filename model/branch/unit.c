@@ -9,7 +9,7 @@
 enum { MOST_TARGETS = 1 << 16, WEAKLY_TAKEN = 2 };
 /* Zen 5 takes some milliseconds to forget that a branch has gone other ways. Time is told by the
  * path, which skipped passes extend too, in epochs of 2^17 taken branches. */
-enum { EPOCH_BITS = 17, EPOCHS = 1 << 13, REMEMBERED_EPOCHS = 64 };
+enum { EPOCH_BITS = 17, EPOCHS = 1 << 13, REMEMBERED_EPOCHS = 32 };
 
 static uint32_t within(float size, uint32_t least, uint32_t most)
 {

@@ -188,7 +188,7 @@ static void a_jump_is_slow_until_its_other_targets_are_forgotten(void **state)
     cycles_of_jumps(pipeline, jumps, mixed, 600);
     assert_float_equal(cycles_of_jumps(pipeline, jumps, mixed, 6000), 3, 0.1);
     assert_float_equal(cycles_of_jumps(pipeline, jumps, steady, 6000), 3, 0.1);
-    cycles_of_jumps(pipeline, jumps, steady, 9000000);
+    cycles_of_jumps(pipeline, jumps, steady, 4800000);
     assert_float_equal(cycles_of_jumps(pipeline, jumps, steady, 6000), 1, 0.1);
     for (int i = 0; i < JUMPS; i++)
         bc_sequence_free((bc_sequence *)jumps[i].sequence);
