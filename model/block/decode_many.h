@@ -43,6 +43,17 @@ static inline void bc_gather_group(bc_decode_group *group, const bc_block_bytes 
     group->starts[count] = (uint16_t)used;
 }
 
+/* As bc_find_leaf, with no branch on whether there is a second link. That takes longer, but a
+ * misprediction would hold up every lane. */
+static inline uint32_t bc_find_lane_leaf(const bc_cache *cache, const uint8_t *code)
+{
+    const uint8_t *rest = code + cache->roots[code[0]].bytes;
+    uint32_t first = bc_first_link(cache, code);
+    uint32_t goes_on = -(first / BC_TO_NODE);
+    uint32_t second = bc_next_link(cache, first & goes_on, *rest);
+    return bc_follow_links(cache, first ^ ((first ^ second) & goes_on), rest + 1);
+}
+
 /* Each lane walks from its start to the next lane's. It stays at the first instruction that the
  * cache lacks. */
 static inline void bc_find_leaves(const bc_cache *cache, bc_decode_group *group,
@@ -55,7 +66,7 @@ static inline void bc_find_leaves(const bc_cache *cache, bc_decode_group *group,
         sum = 0;
 #pragma GCC unroll 4
         for (size_t lane = 0; lane < BC_DECODE_LANES; lane++) {
-            uint32_t leaf = bc_find_leaf(cache, group->bytes + at[lane]);
+            uint32_t leaf = bc_find_lane_leaf(cache, group->bytes + at[lane]);
             group->leaves[step][lane] = leaf;
             __builtin_prefetch(&cache->entries[leaf >> BC_ENTRY_SHIFT].layout);
             size_t next = at[lane] + bc_leaf_length(leaf);

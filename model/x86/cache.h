@@ -90,15 +90,24 @@ static inline uint32_t bc_first_link(const bc_cache *cache, const uint8_t *code)
     return root->registers | bc_link(cache, root->first_link + (next >> root->shift));
 }
 
+static inline uint32_t bc_next_link(const bc_cache *cache, uint32_t link, uint8_t byte)
+{
+    return (link & BC_REGISTERS_MASK) | bc_link(cache, bc_node_of(link) + byte);
+}
+
+/* Goes on from a link to its leaf. `rest` is the code after the bytes that led to the link. */
+static inline uint32_t bc_follow_links(const bc_cache *cache, uint32_t link, const uint8_t *rest)
+{
+    while (__builtin_expect(link & BC_TO_NODE, 0))
+        link = bc_next_link(cache, link, *rest++);
+    return link;
+}
+
 /* The leaf comes with all the register bits on its way. Its entry and length are 0 if there is
  * none. */
 static inline uint32_t bc_find_leaf(const bc_cache *cache, const uint8_t *code)
 {
-    uint32_t link = bc_first_link(cache, code);
-    if (__builtin_expect(link & BC_TO_NODE, 0))
-        for (code += cache->roots[code[0]].bytes; link & BC_TO_NODE; code++)
-            link = (link & BC_REGISTERS_MASK) | bc_link(cache, bc_node_of(link) + *code);
-    return link;
+    return bc_follow_links(cache, bc_first_link(cache, code), code + cache->roots[code[0]].bytes);
 }
 
 static inline uint32_t bc_leaf_length(uint32_t leaf)
