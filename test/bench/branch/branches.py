@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Benchmarks of branch profiles: how well they rank branch against cmov, and what they cost."""
 
 import argparse
