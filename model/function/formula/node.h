@@ -68,7 +68,7 @@ struct bc_formula {
             /* The rest are the node's own. */
             bool negated : 1; /* of a condition */
             bool plain : 1;   /* it is a polynomial in unknowns, multiplied out */
-            /* No sum that holds it is plain; and no product. */
+            /* It cannot be a term of a plain sum, or a factor of a plain product. */
             bool no_plain_term : 1, no_plain_factor : 1;
             uint8_t kind;
         };
