@@ -232,10 +232,11 @@ static inline uint8_t bc_source_slot(const bc_instruction *instruction)
 /* What an instruction makes of operands that are zero. */
 static inline bc_producer bc_made_by(const bc_instruction *instruction)
 {
+    bool loads = bc_has(instruction, BC_LOAD);
     return (bc_producer){.domain =
                              bc_domain_of(instruction) * (instruction->writes[0] >= BC_SLOT_VECTOR),
                          .width = instruction->width,
-                         .loaded = bc_copies(instruction) & bc_has(instruction, BC_LOAD)};
+                         .loaded = bc_copies(instruction) & loads};
 }
 
 /* And of `source`, given its flags. */
