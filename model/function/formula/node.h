@@ -149,6 +149,9 @@ static inline void *bc_pool_take(bc_pool *pool, size_t size)
  * other values. */
 bc_binding *bc_pool_binding(bc_pool *pool, uint32_t trips, const bc_named_value *values,
                             size_t value_count);
+
+/* make.c */
+
 /* These two make a node as given, with no folding. */
 const bc_formula *bc_make_node(bc_pool *pool, bc_node_kind kind, double number, bool negated,
                                const bc_term *terms, uint32_t count);
