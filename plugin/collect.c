@@ -85,6 +85,11 @@ struct watch *watch_begin(LLVMModuleRef module)
     return watch;
 }
 
+bool watch_wants_ir_blocks(const struct watch *watch, int32_t function)
+{
+    return watch->collector.take != remark_on || watch->sites[function];
+}
+
 void watch_end(struct watch *watch)
 {
     if (!watch)

@@ -54,6 +54,8 @@ struct watch;
 
 /* NULL if nobody wants this module's costs. */
 struct watch *watch_begin(LLVMModuleRef module);
+/* If not, the function's blocks may all be given as ADDED_BY_BACK_END. */
+bool watch_wants_ir_blocks(const struct watch *watch, int32_t function);
 /* The module is still whole at the first of these, but may be gone at the second. */
 void watch_end_module(struct watch *watch);
 void watch_end(struct watch *watch);

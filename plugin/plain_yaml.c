@@ -1,103 +1,87 @@
-/* Writes a remark in LLVM's YAML format. */
+/* Writes the head of a remark in LLVM's YAML format, and finds the texts that need escaping. */
 #include "plain_yaml.h"
 
-#include "message.h"
+#include "numbers.h"
 
 #include <emmintrin.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/DebugInfo.h>
 #include <string.h>
 
-/* More than the keys, numbers and punctuation of a remark's head, and of one argument. */
-enum { HEAD_SIZE = 256, ARGUMENT_SIZE = 64 };
+/* More than the keys, numbers and punctuation of a remark's head. */
+enum { HEAD_SIZE = 320 };
+
+static __m128i in_range(__m128i bytes, char first, char last)
+{
+    return _mm_cmplt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8((char)(INT8_MIN - first))),
+                          _mm_set1_epi8((char)(INT8_MIN + last - first + 1)));
+}
+
+static __m128i may_be_bare(__m128i bytes)
+{
+    __m128i letters = in_range(_mm_or_si128(bytes, _mm_set1_epi8('a' - 'A')), 'a', 'z');
+    __m128i marks = _mm_or_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('_')),
+                                 _mm_cmpeq_epi8(bytes, _mm_set1_epi8('.')));
+    return _mm_or_si128(_mm_or_si128(letters, marks), in_range(bytes, '0', '9'));
+}
+
+static __m128i may_be_quoted(__m128i bytes)
+{
+    return _mm_andnot_si128(_mm_cmpeq_epi8(bytes, _mm_set1_epi8('\'')), in_range(bytes, ' ', '~'));
+}
+
+static inline bool all_bytes(__m128i (*test)(__m128i), const char *text, char *end)
+{
+    memset(end, 'a', PLAIN_YAML_PADDING);
+    __m128i all = _mm_set1_epi8(-1);
+    for (; text < end; text += sizeof all)
+        all = _mm_and_si128(all, test(_mm_loadu_si128((const __m128i *)text)));
+    return _mm_movemask_epi8(all) == UINT16_MAX;
+}
+
+bool plain_yaml_quotes(const char *text, char *end)
+{
+    return all_bytes(may_be_quoted, text, end);
+}
 
 /* Whether it can stand with no quotes, as LLVM would write it. */
-static bool bare(struct text name)
+static bool is_bare(const char *name, char *end)
 {
     static const char *const keywords[] = {"true", "false", "null", "yes", "no", "on", "off"};
-    if (name.size == 0 || name.start[0] < 'A')
-        return false;
-    for (const char *at = name.start; at < name.start + name.size; at++)
-        if ((unsigned)(*at | ('a' - 'A')) - 'a' > 'z' - 'a' && *at != '_' && *at != '.' &&
-            (*at < '0' || *at > '9'))
+    size_t size = (size_t)(end - name);
+    for (size_t i = 0; size <= strlen("false") && i < sizeof keywords / sizeof *keywords; i++)
+        if (size == strlen(keywords[i]) && strncasecmp(name, keywords[i], size) == 0)
             return false;
-    for (size_t i = 0; name.size <= strlen("false") && i < sizeof keywords / sizeof *keywords; i++)
-        if (strcasecmp(name.start, keywords[i]) == 0)
-            return false;
-    return true;
+    return size && name[0] >= 'A' && all_bytes(may_be_bare, name, end);
 }
 
-/* Counts the bytes that cannot stand as they are between single quotes. */
-static size_t count_special(const char *text, const char *end)
-{
-    size_t count = 0;
-    for (; text < end; text += sizeof(__m128i)) {
-        __m128i bytes = _mm_loadu_si128((const __m128i *)text);
-        /* Adding 1 makes DEL negative, as the bytes above it are. */
-        __m128i control =
-            _mm_cmplt_epi8(_mm_add_epi8(bytes, _mm_set1_epi8(1)), _mm_set1_epi8(' ' + 1));
-        __m128i special = _mm_or_si128(control, _mm_cmpeq_epi8(bytes, _mm_set1_epi8('\'')));
-        __m128i sums = _mm_sad_epu8(_mm_and_si128(special, _mm_set1_epi8(1)), _mm_setzero_si128());
-        count += (size_t)_mm_cvtsi128_si32(sums) + (size_t)_mm_extract_epi16(sums, 4);
-    }
-    return count;
-}
-
-/* Adds the two quotes and their line's start to the special bytes that are expected. */
-static char *put_quoted(char *end, struct text text, size_t *expected)
-{
-    *expected += 3;
-    *end++ = '\'';
-    end = mempcpy(end, text.start, text.size);
-    *end++ = '\'';
-    return end;
-}
-
-static char *put_number(char *end, uint64_t number)
-{
-    char digits[NUMBER_SIZE];
-    return stpcpy(end, format_integer(digits, number));
-}
-
-size_t plain_yaml(LLVMValueRef function, const struct remark *remark, char *text, size_t capacity)
+size_t plain_yaml_head(LLVMValueRef function, const struct remark *remark, char *text,
+                       size_t capacity)
 {
     struct text name, source = {0};
     name.start = LLVMGetValueName2(function, &name.size);
-    if (!bare(name))
-        return 0;
     if (remark->place.file && remark->place.line) {
         unsigned size;
         source.start = LLVMDIFileGetFilename(remark->place.file, &size);
         source.size = size;
     }
-    size_t size = HEAD_SIZE + name.size + source.size;
-    for (size_t i = 0; i < remark->count; i++)
-        size += ARGUMENT_SIZE + remark->arguments[i].value.size;
+    if (HEAD_SIZE + name.size + source.size > capacity)
+        return HEAD_SIZE + name.size + source.size;
 
-    if (size > capacity)
-        return size;
-    size_t expected = 0;
     char *end = stpcpy(text, "--- !Analysis\nPass:            blockcost\nName:            ");
     end = stpcpy(end, remark->name);
-    const char *checked = end;
     if (source.size) {
-        end = put_quoted(stpcpy(end, "\nDebugLoc:        { File: "), source, &expected);
-        end = put_number(stpcpy(end, ", Line: "), remark->place.line);
-        end = put_number(stpcpy(end, ", Column: "), remark->place.column);
+        end = mempcpy(stpcpy(end, "\nDebugLoc:        { File: '"), source.start, source.size);
+        if (!plain_yaml_quotes(end - source.size, end))
+            return 0;
+        end = put_integer(stpcpy(end, "', Line: "), remark->place.line);
+        end = put_integer(stpcpy(end, ", Column: "), remark->place.column);
         end = stpcpy(end, " }");
     }
     end = mempcpy(stpcpy(end, "\nFunction:        "), name.start, name.size);
+    if (!is_bare(end - name.size, end))
+        return 0;
     if (remark->hotness)
-        end = put_number(stpcpy(end, "\nHotness:         "), remark->hotness);
-    end = stpcpy(end, "\nArgs:");
-    for (size_t i = 0; i < remark->count; i++) {
-        struct text key = remark->arguments[i].key;
-        end = mempcpy(stpcpy(end, "\n  - "), key.start, key.size);
-        end = put_quoted(stpcpy(end, ": "), remark->arguments[i].value, &expected);
-    }
-    expected += 2 + (remark->hotness != 0); /* the lines with no quotes */
-    memset(end, ' ', sizeof(__m128i));
-    bool plain = count_special(checked, end) == expected;
-    end = stpcpy(end, "\n...\n");
-    return plain ? (size_t)(end - text) : 0;
+        end = put_integer(stpcpy(end, "\nHotness:         "), remark->hotness);
+    return (size_t)(stpcpy(end, "\nArgs:") - text);
 }

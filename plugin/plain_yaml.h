@@ -9,9 +9,16 @@
 extern "C" {
 #endif
 
-/* Writes the remark and returns its length; or returns 0 for any other remark. A result above
- * `capacity` is the capacity that it needs. */
-size_t plain_yaml(LLVMValueRef function, const struct remark *remark, char *text, size_t capacity);
+/* So many bytes after a text may be overwritten as it is checked. */
+enum { PLAIN_YAML_PADDING = 16 };
+
+/* Whether the text can stand as it is between single quotes. */
+bool plain_yaml_quotes(const char *text, char *end);
+
+/* Writes all that comes before the remark's arguments, and returns its length; or returns 0 if that
+ * needs escaping. A result above `capacity` is the capacity that it needs. */
+size_t plain_yaml_head(LLVMValueRef function, const struct remark *remark, char *text,
+                       size_t capacity);
 
 #ifdef __cplusplus
 }

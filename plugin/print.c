@@ -2,8 +2,9 @@
 #include "print.h"
 
 #include "allocate.h"
+#include "formula_text.h"
 #include "ir.h"
-#include "message.h"
+#include "numbers.h"
 
 #include <llvm-c/Core.h>
 #include <stdio.h>
@@ -46,7 +47,8 @@ static void print_label(FILE *out, const char *kind, const struct ir_block *bloc
 static void print_number(FILE *out, const char *key, double number)
 {
     char text[NUMBER_SIZE];
-    fprintf(out, " %s=%s", key, format_decimal(text, number));
+    put_decimal(text, number);
+    fprintf(out, " %s=%s", key, text);
 }
 
 static void print_loop(FILE *out, const bc_loop_cost *loop)
@@ -113,6 +115,7 @@ void print_inclusive(const struct total *total)
     bc_formula_text formula;
     bc_formula_to_text(BC_TEXT_WHOLE, total->pool, total->options, total->inclusive->formula,
                        &formula);
-    fprintf(stderr, "inclusive %s: cycles=%s formula=%s\n", function_name(total->function),
-            format_decimal(cycles, total->inclusive->cycles), formula.text);
+    put_decimal(cycles, total->inclusive->cycles);
+    fprintf(stderr, "inclusive %s: cycles=%s formula=%s\n", function_name(total->function), cycles,
+            formula.text);
 }

@@ -36,8 +36,8 @@ static void send(const struct costed *costed, struct message *message, double fr
 }
 
 /* A figure that only assumptions made is kept from people, and saved for programs. */
-static void save_unshown(struct message *message, const char *words, const char *key, double figure,
-                         bool assumed)
+MESSAGE_INLINE void save_unshown(struct message *message, const char *words, const char *key,
+                                 double figure, bool assumed)
 {
     if (bc_is_worth_showing(figure, assumed))
         return;
@@ -69,8 +69,8 @@ static void add_cycles(struct message *message, const bc_formula_text *formula, 
 }
 
 /* llvm-remarkutil adds up integers only. */
-static void add_millicycles(struct message *message, const char *key, double cycles,
-                            unsigned outputs)
+MESSAGE_INLINE void add_millicycles(struct message *message, const char *key, double cycles,
+                                    unsigned outputs)
 {
     if (!(outputs & REMARKS_SAVED))
         return;

@@ -21,6 +21,7 @@ struct remark {
     const struct remark_argument *arguments;
     size_t count;
     size_t shown; /* the leading arguments that make the message; the rest go only to the file */
+    struct text yaml; /* from the arguments to the end; empty if one of them needs escaping */
 };
 
 /* Where a context's remarks go, as a set of bits. */

@@ -66,14 +66,15 @@ void save(const Function &function, const remark &source)
 {
     LLVMContext &context = function.getContext();
     remarks::RemarkSerializer &file = context.getMainRemarkStreamer()->getSerializer();
-    SmallString<4096> text;
-    size_t size = file.SerializerFormat == remarks::Format::YAML ? text.capacity() : 0;
-    while (size > text.size()) {
-        text.resize_for_overwrite(size);
-        size = plain_yaml(wrap(&function), &source, text.data(), size);
+    SmallString<1024> head;
+    bool plain = file.SerializerFormat == remarks::Format::YAML && source.yaml.size;
+    size_t size = plain ? head.capacity() : 0;
+    while (size > head.size()) {
+        head.resize_for_overwrite(size);
+        size = plain_yaml_head(wrap(&function), &source, head.data(), size);
     }
     if (size) {
-        file.OS.write(text.data(), size);
+        file.OS << StringRef(head.data(), size) << stringOf(source.yaml);
         return;
     }
     WantedRemark result = withoutArguments(function, source);

@@ -55,11 +55,14 @@ void readReference(const MCExpr *expression, machine_instruction &instruction)
     }
 }
 
-bc_edge_kind edgeKind(const MachineBasicBlock &from, const MachineBasicBlock *to)
+using Terminators = iterator_range<MachineBasicBlock::const_iterator>;
+
+bc_edge_kind edgeKind(const MachineBasicBlock &from, Terminators terminators,
+                      const MachineBasicBlock *to)
 {
     if (to->isEHPad())
         return BC_EDGE_UNWIND;
-    for (const MachineInstr &last : from.terminators()) {
+    for (const MachineInstr &last : terminators) {
         if (last.isConditionalBranch() && last.getOperand(0).isMBB() &&
             last.getOperand(0).getMBB() == to)
             return BC_EDGE_BRANCH;
@@ -86,7 +89,9 @@ class Watcher final : public AsmPrinterHandler, public Listener
         for (const Function &function : *module) {
             if (function.isDeclarationForLinker())
                 continue;
-            indices[&function] = functions++;
+            indices[&function] = functions;
+            if (!watch_wants_ir_blocks(state, functions++))
+                continue;
             int32_t blocks = 0;
             for (const BasicBlock &block : function)
                 indices[&block] = blocks++;
@@ -174,7 +179,7 @@ class Watcher final : public AsmPrinterHandler, public Listener
         machine_instruction instruction = {};
         instruction.bytes = reinterpret_cast<const uint8_t *>(bytes.data());
         instruction.size = bytes.size();
-        instruction.conditional = current->isConditionalBranch();
+        instruction.conditional = current->getDesc().isConditionalBranch();
         if (current->isInlineAsm())
             describeAssembly(lowered, instruction);
         instruction.location = wrap(current->getDebugLoc().get());
@@ -252,15 +257,17 @@ class Watcher final : public AsmPrinterHandler, public Listener
         watch_block(state, block.getNumber(), indexOf(block.getBasicBlock()));
 
         uint32_t from = positions[block.getNumber()];
+        Terminators terminators = block.terminators();
         BranchProbability rest = BranchProbability::getOne();
         for (auto to = block.succ_begin(); to != block.succ_end(); ++to) {
             BranchProbability share = MachineBranchProbabilityInfo().getEdgeProbability(&block, to);
             rest -= share;
-            watch_edge(state, {from, positions[(*to)->getNumber()], edgeKind(block, *to),
-                               block.hasSuccessorProbabilities() ? share.getNumerator() : 0});
+            watch_edge(state,
+                       {from, positions[(*to)->getNumber()], edgeKind(block, terminators, *to),
+                        block.hasSuccessorProbabilities() ? share.getNumerator() : 0});
         }
         // A conditional tail call has no successor, and keeps the share that the others lack.
-        for (const MachineInstr &last : block.terminators())
+        for (const MachineInstr &last : terminators)
             if (last.isReturn() && last.isConditionalBranch())
                 watch_edge(state, {from, BC_NONE, BC_EDGE_BRANCH, rest.getNumerator()});
     }
