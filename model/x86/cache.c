@@ -163,17 +163,33 @@ static void set_links(bc_cache *cache, trie_key key, size_t offset, size_t end, 
     bc_reserved_values reserved = bc_find_reserved_values(key.decoded, key.fields, offset);
     _Atomic uint32_t *node = &cache->links[first + index];
     unsigned open = key.fields->open_bits[offset], fixed = key.bytes[offset] & ~open;
+    /* Each bit of the byte flips its own bit of the registers, so the lowest three are tabulated.
+     */
+    unsigned of_none = bc_registers_in_byte(key.fields, offset, 0);
+    struct {
+        uint32_t bits, flips;
+    } lows[1 << 3];
+    size_t low_count = 0;
     unsigned bits = 0;
     do {
-        unsigned byte = fixed | bits;
-        if (bc_is_reserved(reserved, byte))
-            continue;
-        uint32_t with_registers = link | bc_registers_in_byte(key.fields, offset, byte)
-                                             << BC_REGISTERS_SHIFT;
-        if (offset + 1 < end)
-            set_links(cache, key, offset + 1, end, first, (index + byte) * BC_NODE, with_registers);
-        else
-            atomic_store_explicit(&node[byte], with_registers, memory_order_release);
+        unsigned low = (fixed & 7) | bits;
+        lows[low_count].bits = low;
+        lows[low_count].flips = (bc_registers_in_byte(key.fields, offset, low) ^ of_none)
+                                << BC_REGISTERS_SHIFT;
+        low_count += !(reserved.low >> low & 1);
+    } while ((bits = (bits - (open & 7)) & open & 7));
+    open &= ~7U;
+    do {
+        unsigned high = (fixed & ~7U) | bits;
+        uint32_t registers = bc_registers_in_byte(key.fields, offset, high) << BC_REGISTERS_SHIFT;
+        for (size_t i = reserved.middle >> (high >> 3 & 7) & 1 ? 0 : low_count; i--;) {
+            unsigned byte = high | lows[i].bits;
+            uint32_t whole = link | (registers ^ lows[i].flips);
+            if (offset + 1 < end)
+                set_links(cache, key, offset + 1, end, first, (index + byte) * BC_NODE, whole);
+            else
+                atomic_store_explicit(&node[byte], whole, memory_order_release);
+        }
     } while ((bits = (bits - open) & open));
 }
 

@@ -46,11 +46,6 @@ typedef struct bc_reserved_values {
 bc_reserved_values bc_find_reserved_values(const bc_decoded *decoded,
                                            const bc_register_fields *fields, size_t offset);
 
-static inline bool bc_is_reserved(bc_reserved_values reserved, unsigned byte)
-{
-    return (reserved.low >> (byte & 7) | reserved.middle >> (byte >> 3 & 7)) & 1;
-}
-
 /* Puts in each open field a register that the instruction has nowhere else, so that its role can be
  * seen in the features. `special` says which choices to keep, and fields that keep rsp become
  * fixed. */
