@@ -60,7 +60,8 @@ static const bc_formula *solve_geometric(bc_pool *pool, const bc_formula *distan
     double growth = 0;
     const bc_formula *rest;
     const bc_formula *factor;
-    distance = bc_rewrite_once(pool, distance, linearise, &growth, bc_depth_bit(depth));
+    distance =
+        bc_rewrite_varying(pool, distance, linearise, &growth, bc_depth_bit(depth), UINT64_MAX);
     if (growth == 0 || isnan(growth) || !bc_split_affine(pool, distance, depth, &rest, &factor))
         return NULL;
     double falling = -sign_of(factor) * copysign(1, growth);

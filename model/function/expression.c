@@ -161,8 +161,8 @@ const bc_formula *bc_leave_loops(bc_evolution *evolution, const bc_formula *form
         uint32_t bit = bc_depth_bit(cfg->loops[from].depth);
         if (formula->loops & bit)
             formula =
-                bc_rewrite_once(pool_of(evolution), bc_resolve(evolution, formula, bit, false),
-                                at_last_iteration, &(leaving){evolution, from}, bit);
+                bc_rewrite_varying(pool_of(evolution), bc_resolve(evolution, formula, bit, false),
+                                   at_last_iteration, &(leaving){evolution, from}, bit, UINT64_MAX);
     }
     return formula;
 }
@@ -194,9 +194,9 @@ static const bc_formula *exit_value(bc_evolution *evolution, uint32_t number, ui
     return formula;
 }
 
-const bc_formula *bc_formula_of(bc_evolution *evolution, uint32_t number, uint32_t loop)
+__attribute__((noinline)) static const bc_formula *find_formula(bc_evolution *evolution,
+                                                                uint32_t number, uint32_t loop)
 {
-    number = bc_original(evolution->ssa, number);
     uint32_t own = loop_of(evolution, &evolution->ssa->values[number]);
     const bc_formula *formula = evolution->formulas[number];
     if (!formula) {
@@ -211,4 +211,14 @@ const bc_formula *bc_formula_of(bc_evolution *evolution, uint32_t number, uint32
         evolution->formulas[number] = formula;
     }
     return own == loop || !formula->loops ? formula : exit_value(evolution, number, own, loop);
+}
+
+const bc_formula *bc_formula_of(bc_evolution *evolution, uint32_t number, uint32_t loop)
+{
+    number = bc_original(evolution->ssa, number);
+    const bc_formula *formula = evolution->formulas[number];
+    return formula &&
+                   (!formula->loops || loop_of(evolution, &evolution->ssa->values[number]) == loop)
+               ? formula
+               : find_formula(evolution, number, loop);
 }

@@ -160,6 +160,17 @@ static bool is_decided(const bc_formula *chance, double odds)
     return !has_odds;
 }
 
+/* Whether the edge is the second way of a branch, and nothing but odds is known of the first. */
+static bool follows_guess(const bc_frequencies *frequencies, const bc_cfg_edge *edge)
+{
+    const bc_cfg_block *block = &cfg_of(frequencies)->blocks[edge->from];
+    const bc_edge_frequency *first = frequency_of(frequencies, block->edges);
+    return edge == block->edges + 1 && block->edges_end == edge + 1 && !block->cases &&
+           first->basis == BC_BASIS_UNKNOWN &&
+           bc_equals(first->chance,
+                     bc_estimate_of(frequencies->unknowns->evolution, block->edges)->probability);
+}
+
 static void set_chance(bc_frequencies *frequencies, const bc_cfg_edge *edge, size_t ways)
 {
     bc_evolution *evolution = frequencies->unknowns->evolution;
@@ -174,6 +185,11 @@ static void set_chance(bc_frequencies *frequencies, const bc_cfg_edge *edge, siz
     }
     if (estimate->measured || estimate->cold || ways < 2) {
         own->chance = bc_formula_constant(evolution->context->pool, estimate->probability);
+        return;
+    }
+    if (follows_guess(frequencies, edge)) {
+        own->chance = bc_formula_constant(evolution->context->pool, estimate->probability);
+        own->basis = BC_BASIS_UNKNOWN;
         return;
     }
     const bc_formula *periodic = ways == 2 ? bc_periodic_chance(evolution, edge) : NULL;

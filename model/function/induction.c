@@ -9,15 +9,31 @@ static const bc_induction_variable no_recurrence;
 bool bc_split_affine(bc_pool *pool, const bc_formula *formula, unsigned depth,
                      const bc_formula **start, const bc_formula **step)
 {
+    /* In most, the counter is a term and nothing else changes. */
+    bc_sum_view sum;
+    bc_view_sum(formula, &sum);
+    bc_term counter = {0, &bc_zero};
+    bool is_linear = true;
+    for (const bc_term *term = sum.terms; term < sum.terms + sum.count; term++) {
+        if (!(term->node->loops & bc_depth_bit(depth)))
+            continue;
+        if (!term->node->counted)
+            return false;
+        is_linear &= term->node->kind == BC_COUNTER;
+        counter = *term;
+    }
     *start = bc_formula_at(pool, formula, depth, &bc_zero);
+    if (is_linear) {
+        *step = bc_formula_constant(pool, counter.scale);
+        return true;
+    }
     if ((*start)->loops & bc_depth_bit(depth))
         return false;
     *step = bc_formula_add(pool, bc_formula_at(pool, formula, depth, &bc_one), -1, *start);
     if ((*step)->loops & bc_depth_bit(depth))
         return false;
     const bc_formula *third = bc_formula_at(pool, formula, depth, bc_formula_constant(pool, 1009));
-    return bc_equals(bc_formula_add(pool, bc_formula_add(pool, third, -1, *start), -1009, *step),
-                     0);
+    return bc_constant_sum(bc_formula_add(pool, third, -1, *start), -1009, *step) == 0;
 }
 
 static const bc_formula *drop_clamp(bc_rewriter *rewriter, const bc_formula *node)
@@ -34,7 +50,8 @@ static const bc_formula *drop_clamp(bc_rewriter *rewriter, const bc_formula *nod
 const bc_formula *bc_without_clamps(bc_pool *pool, const bc_formula *formula, unsigned depth,
                                     bool varying)
 {
-    return bc_rewrite_once(pool, formula, drop_clamp, &varying, bc_depth_bit(depth));
+    return bc_rewrite_varying(pool, formula, drop_clamp, &varying, bc_depth_bit(depth),
+                              BC_TRAITS_OF(.clamped = true));
 }
 
 static bool find_symbol(void *context, const bc_formula *node)
@@ -63,7 +80,8 @@ static const bc_formula *take_room(bc_rewriter *rewriter, const bc_formula *node
 
 const bc_formula *bc_when_filled(bc_pool *pool, const bc_formula *formula, const bc_formula *phi)
 {
-    return bc_rewrite_once(pool, formula, take_room, (void *)phi, phi->loops);
+    return bc_rewrite_varying(pool, formula, take_room, (void *)phi, phi->loops,
+                              BC_TRAITS_OF(.clamped = true));
 }
 
 static const bc_formula *fix_symbol(bc_rewriter *rewriter, const bc_formula *node)
@@ -76,7 +94,8 @@ static const bc_formula *fix_symbol(bc_rewriter *rewriter, const bc_formula *nod
 static double next_after(bc_pool *pool, const bc_formula *phi, const bc_formula *next, double value)
 {
     const bc_formula *pair[] = {phi, bc_formula_constant(pool, value)};
-    next = bc_rewrite_once(pool, next, fix_symbol, (void *)pair, phi->loops);
+    next = bc_rewrite_varying(pool, next, fix_symbol, (void *)pair, phi->loops,
+                              BC_TRAITS_OF(.stepped = true));
     return bc_is_number(next) ? next->number : NAN;
 }
 
@@ -166,7 +185,8 @@ static const bc_formula *step_in(const recurrence *of, const bc_formula *step, c
                                  const bc_formula *iteration)
 {
     const bc_formula *pair[] = {of->phi, at};
-    step = bc_rewrite_once(of->pool, step, fix_symbol, (void *)pair, of->phi->loops);
+    step = bc_rewrite_varying(of->pool, step, fix_symbol, (void *)pair, of->phi->loops,
+                              BC_TRAITS_OF(.stepped = true));
     return bc_formula_at(of->pool, bc_resolve(of->evolution, step, of->phi->loops, true), of->depth,
                          iteration);
 }
@@ -176,7 +196,8 @@ static const bc_formula *step_in(const recurrence *of, const bc_formula *step, c
 static const bc_formula *even_after_first(const recurrence *of, const bc_formula *step)
 {
     bc_pool *pool = of->pool;
-    const bc_formula *usual = bc_rewrite_once(pool, step, never_equal, NULL, of->phi->loops);
+    const bc_formula *usual = bc_rewrite_varying(pool, step, never_equal, NULL, of->phi->loops,
+                                                 BC_TRAITS_OF(.conditional = true));
     const bc_formula *at = stepping(of, usual);
     const bc_formula *first = at ? step_in(of, step, of->start, &bc_zero) : NULL;
     if (!first || (first->loops & of->phi->loops))
@@ -299,7 +320,8 @@ static bc_induction_variable solve(const recurrence *of)
     if (!at && !found.has_data)
         at = following_others(of, step);
     if (!at && found.has_phi && step->conditional)
-        at = stepping(of, bc_rewrite_once(pool, step, without_zero_factor, NULL, of->phi->loops));
+        at = stepping(of, bc_rewrite_varying(pool, step, without_zero_factor, NULL, of->phi->loops,
+                                             BC_TRAITS_OF(.conditional = true)));
     if (!at && !found.has_data && step->conditional)
         at = even_after_first(of, step);
     bool clamped = !at;
@@ -310,7 +332,7 @@ static bc_induction_variable solve(const recurrence *of)
                          : NULL;
     if (at)
         return (bc_induction_variable){.at = at, .clamped = true};
-    step = bc_rewrite_once(pool, step, mean_step, (void *)of, of->phi->loops);
+    step = bc_rewrite_varying(pool, step, mean_step, (void *)of, of->phi->loops, UINT64_MAX);
     return (bc_induction_variable){.at = bc_equals(step, 0) ? NULL : stepping(of, step)};
 }
 
@@ -368,6 +390,7 @@ const bc_formula *bc_resolve(bc_evolution *evolution, const bc_formula *formula,
 {
     if (!(formula->loops & loops))
         return formula;
-    return bc_rewrite_once(evolution->context->pool, formula, put_in_recurrence,
-                           &(resolution){evolution, exact}, loops);
+    return bc_rewrite_varying(evolution->context->pool, formula, put_in_recurrence,
+                              &(resolution){evolution, exact}, loops,
+                              BC_TRAITS_OF(.stepped = true));
 }

@@ -59,21 +59,22 @@ static const bc_formula *chance_of_restart(bc_evolution *evolution, const bc_for
 {
     bc_pool *pool = evolution->context->pool;
     const bc_formula *values[2];
-    const bc_formula *steps[2];
+    double steps[2];
     for (int holds = 0; holds < 2; holds++) {
-        values[holds] = bc_rewrite_once(pool, next, suppose, &(outcome){test, holds}, phi->loops);
-        steps[holds] = bc_formula_add(pool, values[holds], -1, phi);
-        if (!bc_is_number(values[holds]) && !bc_is_number(steps[holds]))
+        values[holds] = bc_rewrite_varying(pool, next, suppose, &(outcome){test, holds}, phi->loops,
+                                           BC_TRAITS_OF(.conditional = true));
+        steps[holds] = bc_constant_sum(values[holds], -1, phi);
+        if (!bc_is_number(values[holds]) && isnan(steps[holds]))
             return NULL;
     }
     /* The steps up and down must cancel. */
-    if (bc_is_number(steps[0]) && bc_is_number(steps[1]) && steps[0]->number * steps[1]->number < 0)
-        return bc_formula_constant(pool, steps[0]->number / (steps[0]->number - steps[1]->number));
+    if (steps[0] * steps[1] < 0)
+        return bc_formula_constant(pool, steps[0] / (steps[0] - steps[1]));
     bool resets = bc_is_number(values[1]);
-    if (!bc_is_number(values[resets]) || !bc_is_number(steps[!resets]))
+    if (!bc_is_number(values[resets]) || isnan(steps[!resets]))
         return NULL;
     const bc_formula *chance = chance_of_reset(pool, resets ? test : bc_formula_not(pool, test),
-                                               phi, values[resets]->number, steps[!resets]->number);
+                                               phi, values[resets]->number, steps[!resets]);
     return chance && !resets ? bc_formula_not(pool, chance) : chance;
 }
 
@@ -184,11 +185,10 @@ static const bc_formula *chance_of_wrap(bc_pool *pool, const bc_formula *test,
     if (test->kind != BC_IS_ZERO || next->kind != BC_REMAINDER ||
         !bc_is_number(bc_operand(next, 1)))
         return NULL;
-    const bc_formula *step = bc_formula_add(pool, bc_operand(next, 0), -1, phi);
-    bool of_index = bc_is_number(bc_formula_add(pool, bc_operand(test, 0), -1, phi));
-    if (!of_index || !bc_is_number(step) || fabs(step->number) >= next->high)
+    double step = fabs(bc_constant_sum(bc_operand(next, 0), -1, phi));
+    if (isnan(bc_constant_sum(bc_operand(test, 0), -1, phi)) || !(step < next->high))
         return NULL;
-    double share = fabs(step->number) / bc_operand(next, 1)->number;
+    double share = step / bc_operand(next, 1)->number;
     return bc_formula_constant(pool, test->negated ? 1 - share : share);
 }
 

@@ -13,6 +13,7 @@ typedef struct survey {
     uint32_t loop;  /* BC_NONE for a repeated instruction */
     uint32_t block; /* whose guards apply */
     bool ranges;    /* the second round, once the sizes that stand alone are known */
+    bool *has_range;
 } survey;
 
 static bool is_free(const bc_evolution *evolution, const bc_formula *node)
@@ -156,6 +157,7 @@ static void survey_sum(const survey *look, const bc_formula *sum, const bc_formu
             }
         }
     }
+    *look->has_range |= end != NULL;
     if (end && look->ranges)
         note_range(look, end->node, start->node);
     for (const bc_term *term = sum->terms; term < terms_end; term++) {
@@ -249,15 +251,19 @@ void bc_find_sizes(bc_evolution *evolution, bc_unknowns *unknowns)
         unknowns->loops[i].number = uncounted;
         uncounted += evolution->trip_counts[i].limit_count == 0;
     }
+    bool *has_ranges;
+    BC_NEW(evolution->context, has_ranges, cfg->loop_count + 1);
     for (int round = 0; round < 2; round++) {
         for (uint32_t i = 0; i < cfg->loop_count; i++)
-            survey_count(&(survey){unknowns, i, cfg->loops[i].header, round},
-                         unknowns->loops[i].last);
+            if (round == 0 || has_ranges[i])
+                survey_count(&(survey){unknowns, i, cfg->loops[i].header, round, &has_ranges[i]},
+                             unknowns->loops[i].last);
         for (const bc_use *use = repeats->items; use < repeats->items + repeats->count; use++) {
             const bc_formula *count =
                 bc_formula_of(evolution, use->values[0], cfg->blocks[use->block].loop);
-            survey_count(&(survey){unknowns, BC_NONE, use->block, round},
-                         bc_resolve(evolution, count, UINT32_MAX, true));
+            survey_count(
+                &(survey){unknowns, BC_NONE, use->block, round, &has_ranges[cfg->loop_count]},
+                bc_resolve(evolution, count, UINT32_MAX, true));
         }
     }
     memset(unknowns->inputs, 0, sizeof unknowns->inputs);

@@ -87,9 +87,6 @@ static inline uint32_t bc_stack_argument(int64_t offset)
 
 static inline uint32_t bc_original(const bc_ssa *ssa, uint32_t value)
 {
-    /* One step is common and hard to predict, so it takes no branch. */
-    uint32_t copied = -(uint32_t)(ssa->values[value].kind == BC_VALUE_COPY);
-    value = (ssa->values[value].left & copied) | (value & ~copied);
     while (ssa->values[value].kind == BC_VALUE_COPY)
         value = ssa->values[value].left;
     return value;

@@ -110,17 +110,29 @@ static uint32_t open_loop(bc_ssa_builder *builder, const bc_cfg_loop *loop)
         if (written >> i & 1)
             state[i] = add_phi(builder, i, state[i]);
     state[BC_FLAGS] = BC_FLAGS;
-    uint32_t first = builder->ssa->value_count;
-    for (uint32_t i = BC_FIRST_CELL; i < builder->ssa->variable_count; i++)
-        state[i] = add_phi(builder, i, state[i]);
+    bc_ssa *ssa = builder->ssa;
+    uint32_t first = ssa->value_count;
+    uint32_t end = ssa->variable_count;
+    while (ssa->value_capacity - first < end)
+        bc_grow_values(builder);
+    bc_value phi = {.kind = BC_VALUE_CARRIED, .block = builder->block, .hash = BC_VALUE_CARRIED};
+    bc_value *phis = ssa->values + first;
+    for (uint32_t i = BC_FIRST_CELL; i < end; i++, phis++) {
+        *phis = phi;
+        phis->left = i;
+        phis->right = state[i];
+        state[i] = first + i - BC_FIRST_CELL;
+    }
+    ssa->value_count += end - BC_FIRST_CELL;
     return first;
 }
 
 static void close_loop(const bc_ssa_builder *builder, const bc_cfg_loop *loop, uint32_t first_phi)
 {
-    for (uint32_t i = BC_FIRST_CELL; i < builder->ssa->variable_count; i++) {
-        bc_value *phi = &builder->ssa->values[first_phi + i - BC_FIRST_CELL];
-        if (builder->last_set[i] <= loop->begin) {
+    bc_value *phi = &builder->ssa->values[first_phi];
+    uint32_t begin = loop->begin;
+    for (uint32_t i = BC_FIRST_CELL, end = builder->ssa->variable_count; i < end; i++, phi++) {
+        if (builder->last_set[i] <= begin) {
             phi->kind = BC_VALUE_COPY;
             phi->left = bc_original(builder->ssa, phi->right);
         }

@@ -271,7 +271,7 @@ void bc_start_unknowns(bc_pool *pool, bc_unknowns *unknowns)
     unknowns->sizes.capacity = 0;
     unknowns->took_odds = false;
     memset(unknowns->numbered, 0, sizeof unknowns->numbered);
-    bc_rewriter_start(&unknowns->namer, pool, name_node, unknowns, 0);
+    bc_rewriter_start(&unknowns->namer, pool, name_node, unknowns);
     unknowns->namer.reenters = true;
 }
 

@@ -9,8 +9,6 @@
 #include <string.h>
 
 #define BC_BUILDER __attribute__((always_inline)) static inline
-/* The bits of `traits` that the given fields set. */
-#define BC_TRAITS_OF(...) ((bc_formula){__VA_ARGS__}.traits)
 
 typedef struct bc_builder {
     bc_formula *node; /* NULL if there is no memory */

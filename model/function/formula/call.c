@@ -146,7 +146,7 @@ const bc_formula *bc_formula_call(bc_pool *pool, const bc_formula *callee,
         site.in_scan |= nameless && unknown->nesting;
         site.in_loop |= arguments[i]->varies;
     }
-    return bc_rewrite_once(pool, callee, pass_arguments, &site, 0);
+    return bc_rewrite_once(pool, callee, pass_arguments, &site);
 }
 
 /* A guess is an unknown that no caller can give. */
@@ -167,7 +167,7 @@ const bc_formula *bc_formula_for_callers(bc_pool *pool, bc_binding *binding,
     double cycles = bc_formula_value(binding, formula);
     if (cycles <= most)
         return formula;
-    const bc_formula *rest = bc_rewrite_once(pool, formula, without_guess, binding, 0);
+    const bc_formula *rest = bc_rewrite_once(pool, formula, without_guess, binding);
     /* Simplifying folds guesses into the other terms. */
     if (recursive && formula->simplified)
         rest = &bc_zero;

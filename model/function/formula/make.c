@@ -36,6 +36,7 @@ static void bound_operator(bc_formula *node)
     case BC_FLOOR:
     case BC_MINIMUM:
     case BC_MAXIMUM:
+        node->clamped |= node->kind != BC_FLOOR;
         node->low = bc_apply(node->kind, left->low, right->low);
         node->high = bc_apply(node->kind, left->high, right->high);
         if (node->kind == BC_MINIMUM)
@@ -140,6 +141,7 @@ const bc_formula *bc_formula_counter(bc_pool *pool, unsigned depth)
     node->low = 0;
     node->degree = 1;
     node->loops = bc_depth_bit(depth);
+    node->counted = true;
     return node;
 }
 
@@ -149,6 +151,7 @@ const bc_formula *bc_formula_ssa_value(bc_pool *pool, uint32_t value, unsigned d
     if (!node)
         return &bc_zero;
     node->key = bc_mix(node->key, depth);
+    node->stepped = depth != 0;
     node->degree = 1;
     node->loops = bc_depth_bit(depth);
     return node;

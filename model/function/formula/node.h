@@ -61,7 +61,11 @@ struct bc_formula {
     union {
         struct {
             uint32_t loops; /* a bit for the depth of each loop in which it changes */
-            uint16_t arguments;
+            uint16_t arguments : BC_ARGUMENTS;
+            bool counted : 1; /* a counter */
+            bool clamped : 1; /* a minimum or a maximum */
+            bool stepped : 1; /* an SSA value that changes in a loop */
+            uint8_t : 0;
             bool conditional : 1, simplified : 1;
             bool varies : 1; /* an unknown that does */
             bool passed : 1; /* an argument that it counts with, which a caller may make constant */
@@ -76,6 +80,9 @@ struct bc_formula {
     };
     bc_term terms[]; /* those of sums and products are in order of key */
 };
+
+/* The bits of `traits` that the given fields set. */
+#define BC_TRAITS_OF(...) ((bc_formula){__VA_ARGS__}.traits)
 
 struct bc_pool {
     bc_arena *arena;
@@ -175,6 +182,8 @@ const bc_formula *bc_formula_offset(bc_pool *pool, const bc_formula *formula, do
 const bc_formula *bc_formula_product(bc_pool *pool, const bc_formula *const *factors, size_t count);
 /* Multiplies out, where bc_formula_multiply would keep a large sum whole. */
 const bc_formula *bc_formula_expand(bc_pool *pool, const bc_formula *left, const bc_formula *right);
+/* `left + scale * right` if that is a number, and otherwise NaN. */
+double bc_constant_sum(const bc_formula *left, double scale, const bc_formula *right);
 /* The scale of `node` among the formula's terms. */
 double bc_coefficient(const bc_formula *formula, const bc_formula *node);
 

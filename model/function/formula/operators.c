@@ -168,11 +168,11 @@ const bc_formula *bc_formula_select(bc_pool *pool, const bc_formula *condition,
         if (condition->kind == BC_IS_BELOW)
             tested = bc_formula_add(pool, tested, -1, bc_operand(condition, 1));
         /* `a < b` and `a <= b` choose the same. */
-        const bc_formula *least = bc_formula_add(pool, gain, -1, tested);
-        const bc_formula *most = bc_formula_add(pool, gain, 1, tested);
-        if (bc_equals(least, 0) || bc_equals(least, 1))
+        double least = bc_constant_sum(gain, -1, tested);
+        double most = bc_constant_sum(gain, 1, tested);
+        if (least == 0 || least == 1)
             return bc_formula_min(pool, if_true, if_false);
-        if (bc_equals(most, 0) || bc_equals(most, -1))
+        if (most == 0 || most == -1)
             return bc_formula_max(pool, if_true, if_false);
     }
     return bc_formula_add(pool, if_false, 1, bc_formula_multiply(pool, condition, gain));

@@ -23,10 +23,15 @@ static int by_key(const void *left, const void *right)
 }
 
 /* `first` is one of the scales that were added up to give this one. */
+static bool cancels(double scale, double first)
+{
+    return !(fabs(scale) > fabs(first) * ROUNDING);
+}
+
 BC_BUILDER void add_unless_cancelled(bc_builder *sum, double scale, double first,
                                      const bc_formula *node)
 {
-    if (fabs(scale) > fabs(first) * ROUNDING)
+    if (!cancels(scale, first))
         bc_add_term(sum, scale, node);
 }
 
@@ -77,9 +82,9 @@ BC_BUILDER void view_short_sum(const bc_formula *formula, bc_sum_view *view)
     }
 }
 
-/* Merges two lists of terms that are in order. */
-__attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_formula *left,
-                                                       double scale, const bc_formula *right)
+/* Merges two lists of terms that are in order. Inlined for the operands that are often constant. */
+BC_BUILDER const bc_formula *merge(bc_pool *pool, const bc_formula *left, double scale,
+                                   const bc_formula *right)
 {
     bc_sum_view first;
     bc_sum_view second;
@@ -107,6 +112,24 @@ __attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_f
     return finish_sum(pool, &sum, left->simplified | right->simplified);
 }
 
+__attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_formula *left,
+                                                       double scale, const bc_formula *right)
+{
+    return merge(pool, left, scale, right);
+}
+
+__attribute__((noinline)) static const bc_formula *scaled(bc_pool *pool, double scale,
+                                                          const bc_formula *formula)
+{
+    return merge(pool, &(const bc_formula){.number = 0}, scale, formula);
+}
+
+__attribute__((noinline)) static const bc_formula *shifted(bc_pool *pool, const bc_formula *formula,
+                                                           double offset)
+{
+    return merge(pool, formula, offset, &(const bc_formula){.number = 1});
+}
+
 const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double scale,
                                  const bc_formula *right)
 {
@@ -114,9 +137,11 @@ const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double s
         return left;
     if (scale == 1 && left == &bc_zero)
         return right;
-    if (bc_is_number(left) && bc_is_number(right) && !left->simplified && !right->simplified)
-        return bc_formula_constant(pool, left->number + scale * right->number);
-    return add(pool, left, scale, right);
+    if (bc_is_number(right) && !right->simplified)
+        return bc_is_number(left) && !left->simplified
+                   ? bc_formula_constant(pool, left->number + scale * right->number)
+                   : shifted(pool, left, scale * right->number);
+    return left == &bc_zero ? scaled(pool, scale, right) : add(pool, left, scale, right);
 }
 
 const bc_formula *bc_formula_scale(bc_pool *pool, const bc_formula *formula, double scale)
@@ -127,6 +152,21 @@ const bc_formula *bc_formula_scale(bc_pool *pool, const bc_formula *formula, dou
 const bc_formula *bc_formula_offset(bc_pool *pool, const bc_formula *formula, double offset)
 {
     return bc_formula_add(pool, formula, offset, &bc_one);
+}
+
+double bc_constant_sum(const bc_formula *left, double scale, const bc_formula *right)
+{
+    bc_sum_view first;
+    bc_sum_view second;
+    view_short_sum(left, &first);
+    view_short_sum(right, &second);
+    if (first.count != second.count)
+        return NAN;
+    for (uint32_t i = 0; i < first.count; i++)
+        if (first.terms[i].node->key != second.terms[i].node->key ||
+            !cancels(first.terms[i].scale + scale * second.terms[i].scale, first.terms[i].scale))
+            return NAN;
+    return first.constant + scale * second.constant;
 }
 
 double bc_coefficient(const bc_formula *formula, const bc_formula *node)

@@ -8,13 +8,12 @@ enum { TERMS_ON_STACK = 32 };
 /* In nodes. Redoing a part of so small a formula is quicker than remembering it. */
 enum { SMALL_FORMULA = 24 };
 
-void bc_rewriter_start(bc_rewriter *rewriter, bc_pool *pool, bc_rule *rule, void *context,
-                       uint32_t loops)
+void bc_rewriter_start(bc_rewriter *rewriter, bc_pool *pool, bc_rule *rule, void *context)
 {
     rewriter->pool = pool;
     rewriter->rule = rule;
     rewriter->context = context;
-    rewriter->loops = loops;
+    rewriter->loops = 0;
     rewriter->remembers = true;
     rewriter->reenters = false;
     rewriter->done.capacity = 0;
@@ -105,8 +104,7 @@ static const bc_formula *rebuild(bc_rewriter *rewriter, const bc_formula *node)
 
 const bc_formula *bc_rewrite_node(bc_rewriter *rewriter, const bc_formula *formula)
 {
-    /* A rule for loops gives a leaf the same answer each time, and quickly. */
-    bool remembers = rewriter->remembers && (formula->count || !rewriter->loops);
+    bool remembers = rewriter->remembers;
     const bc_memo_entry *entry = remembers ? bc_memo_find(&rewriter->done, formula->key) : NULL;
     if (entry)
         return entry->pointer ? entry->pointer : formula;
@@ -124,15 +122,23 @@ const bc_formula *bc_rewrite_node(bc_rewriter *rewriter, const bc_formula *formu
     return result;
 }
 
-const bc_formula *bc_rewrite_once(bc_pool *pool, const bc_formula *formula, bc_rule *rule,
-                                  void *context, uint32_t loops)
+const bc_formula *bc_rewrite_varying(bc_pool *pool, const bc_formula *formula, bc_rule *rule,
+                                     void *context, uint32_t loops, uint64_t traits)
 {
     bc_rewriter rewriter;
-    bc_rewriter_start(&rewriter, pool, rule, context, loops);
+    bc_rewriter_start(&rewriter, pool, rule, context);
+    rewriter.loops = loops;
+    rewriter.traits = traits;
     rewriter.remembers = formula->size > SMALL_FORMULA;
     formula = bc_rewrite(&rewriter, formula);
     bc_rewriter_end(&rewriter);
     return formula;
+}
+
+const bc_formula *bc_rewrite_once(bc_pool *pool, const bc_formula *formula, bc_rule *rule,
+                                  void *context)
+{
+    return bc_rewrite_varying(pool, formula, rule, context, 0, 0);
 }
 
 static const bc_formula *fix_counter(bc_rewriter *rewriter, const bc_formula *node)
@@ -143,17 +149,19 @@ static const bc_formula *fix_counter(bc_rewriter *rewriter, const bc_formula *no
 const bc_formula *bc_formula_at(bc_pool *pool, const bc_formula *formula, unsigned depth,
                                 const bc_formula *iteration)
 {
-    return bc_rewrite_once(pool, formula, fix_counter, (void *)iteration, bc_depth_bit(depth));
+    return bc_rewrite_varying(pool, formula, fix_counter, (void *)iteration, bc_depth_bit(depth),
+                              BC_TRAITS_OF(.counted = true));
 }
 
 static void visit_new(bc_memo_table *seen, const bc_formula *formula,
                       bool (*visit)(void *, const bc_formula *), void *context)
 {
-    if (bc_is_number(formula) || bc_memo_find(seen, formula->key) ||
+    if (bc_memo_find(seen, formula->key) ||
         !bc_memo_add(seen, (bc_memo_entry){.key = formula->key}) || !visit(context, formula))
         return;
     for (uint32_t i = 0; i < formula->count; i++)
-        visit_new(seen, bc_operand(formula, i), visit, context);
+        if (!bc_is_number(bc_operand(formula, i)))
+            visit_new(seen, bc_operand(formula, i), visit, context);
 }
 
 void bc_formula_visit(const bc_formula *formula, bool (*visit)(void *, const bc_formula *),
@@ -161,7 +169,8 @@ void bc_formula_visit(const bc_formula *formula, bool (*visit)(void *, const bc_
 {
     bc_memo_table seen;
     seen.capacity = 0;
-    visit_new(&seen, formula, visit, context);
+    if (!bc_is_number(formula))
+        visit_new(&seen, formula, visit, context);
     bc_memo_free(&seen);
 }
 
@@ -260,7 +269,7 @@ static const bc_formula *copy_node(bc_rewriter *rewriter, const bc_formula *node
 const bc_formula *bc_formula_move(bc_pool *pool, const bc_pool *from, const bc_formula *formula)
 {
     bc_rewriter rewriter;
-    bc_rewriter_start(&rewriter, pool, copy_node, (void *)from, 0);
+    bc_rewriter_start(&rewriter, pool, copy_node, (void *)from);
     rewriter.remembers = formula->size > SMALL_FORMULA;
     formula = copy_of(&rewriter, formula);
     bc_rewriter_end(&rewriter);
@@ -288,5 +297,5 @@ const bc_formula *bc_formula_substitute(bc_pool *pool, const bc_formula *formula
                                                                      const bc_unknown *unknown),
                                         void *context)
 {
-    return bc_rewrite_once(pool, formula, substitute_node, &(substitution){replace, context}, 0);
+    return bc_rewrite_once(pool, formula, substitute_node, &(substitution){replace, context});
 }

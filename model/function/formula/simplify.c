@@ -192,8 +192,7 @@ static const bc_formula *reduce(bc_rewriter *rewriter, const bc_formula *node)
 const bc_formula *bc_formula_polynomial(bc_pool *pool, bc_binding *binding,
                                         const bc_formula *formula)
 {
-    return bc_rewrite_once(pool, formula, reduce, &(reduction){binding, BC_FORMULA_TERMS - 1, 0},
-                           0);
+    return bc_rewrite_once(pool, formula, reduce, &(reduction){binding, BC_FORMULA_TERMS - 1, 0});
 }
 
 static bool is_small(const bc_formula *formula, unsigned largest)
@@ -240,7 +239,6 @@ const bc_formula *bc_formula_simplify(bc_pool *pool, bc_binding *binding, const 
     }
     if (exact != &bc_zero && is_small(rest, LARGEST_KEPT))
         return formula;
-    rest =
-        bc_rewrite_once(pool, rest, reduce, &(reduction){binding, MOST_TERMS_KEPT, LEAST_SHARE}, 0);
+    rest = bc_rewrite_once(pool, rest, reduce, &(reduction){binding, MOST_TERMS_KEPT, LEAST_SHARE});
     return bc_mark_simplified(pool, bc_formula_add(pool, rest, 1, exact), true);
 }
