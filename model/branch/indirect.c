@@ -1,15 +1,12 @@
 /* Looks a branch up under several lengths of path, and trusts the longest that it finds. A miss
- * adds an entry under the next longer one.
- *
- * Hardware also confuses paths whose few bits of hash agree. That is left out: it depends on where
- * the linker put the code, and would make runs differ by chance. */
+ * adds an entry under the next longer one. */
 #include "branch/indirect.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum { MOST_ENTRIES = 1 << 16, WAYS = 2, SPANS = 2 };
-enum { LONG_PATH = 36, SHORT_PATH = 9 }; /* taken branches */
+enum { MOST_ENTRIES = 1 << 16, WAYS = 2 };
+enum { LONGEST_FOLDED_PATH = 104, LONG_PATH = 36, SHORT_PATH = 9 }; /* taken branches */
 /* As on Zen 3, one branch can use only a part of the table. */
 enum { PARTS = 3 };
 
@@ -40,9 +37,15 @@ bool bc_indirect_step(bc_indirect *indirect, const bc_path *path, uint32_t place
     bool right = repeats;
     bc_indirect_set *longer = NULL;
     uint32_t longer_tag = 0;
-    const bc_span spans[SPANS] = {bc_span_of(LONG_PATH), bc_span_of(SHORT_PATH)};
-    for (size_t i = 0; i < SPANS; i++) {
-        uint32_t tag = (uint32_t)(bc_history(path, place, spans[i]) >> 32) + branch;
+    uint64_t histories[] = {0, 0, bc_exact_history(path, place, SHORT_PATH)};
+    if (path->folds) {
+        histories[0] = bc_folded_history(path, place, LONGEST_FOLDED_PATH);
+        histories[1] = bc_folded_history(path, place, LONG_PATH);
+    } else {
+        histories[1] = bc_exact_history(path, place, LONG_PATH);
+    }
+    for (size_t i = !path->folds; i < sizeof histories / sizeof *histories; i++) {
+        uint32_t tag = (uint32_t)(histories[i] >> 32) + branch;
         bc_indirect_set *set = set_of(indirect, branch, tag);
         if (set->older.tag == tag)
             *set = (bc_indirect_set){set->older, set->recent};

@@ -36,16 +36,25 @@ typedef struct lookup {
     unsigned matches; /* a bit for each table, the longest lowest */
 } lookup;
 
-static inline void look_up(const bc_tagged *tagged, const bc_path *path, uint32_t place,
-                           uint32_t branch, lookup *found)
+BC_HISTORY uint64_t history_for(const bc_path *path, uint32_t place, unsigned table, bool folds)
 {
-    static const unsigned taken_branches[BC_TAGGED_TABLES] = {3, 7, 15, 32, 56, BC_LONGEST_HISTORY};
+    enum { EXACT_TABLES = 3 };
+    static const unsigned lengths[2][BC_TAGGED_TABLES] = {
+        {3, 7, 15, 32, 56, 96}, {3, 8, BC_UNFOLDED, 36, 68, BC_LONGEST_HISTORY}};
+    unsigned length = lengths[folds][table - 1];
+    return folds && table > EXACT_TABLES ? bc_folded_history(path, place, length)
+                                         : bc_exact_history(path, place, length);
+}
+
+BC_HISTORY void look_up(const bc_tagged *tagged, const bc_path *path, uint32_t place,
+                        uint32_t branch, bool folds, lookup *found)
+{
     uint64_t own = branch * BC_PATH_FACTOR;
     uint16_t *entries = tagged->entries;
     unsigned matches = 1;
 #pragma GCC unroll 8
     for (unsigned table = 1; table <= BC_TAGGED_TABLES; table++, entries += tagged->table_size) {
-        uint64_t hash = bc_history(path, place, bc_span_of(taken_branches[table - 1])) + own;
+        uint64_t hash = history_for(path, place, table, folds) + own;
         uint16_t *entry = found->entries[table] = &entries[(hash >> 32) * tagged->table_size >> 32];
         uint16_t tag = found->tags[table] = (uint16_t)(hash >> 27);
         matches = (matches << 1) + ((uint16_t)(*entry ^ tag) <= (uint16_t)~TAG);
@@ -85,7 +94,10 @@ bc_verdict bc_tagged_step(bc_tagged *tagged, const bc_path *path, uint32_t place
                           bc_branch_record *own, bool taken)
 {
     lookup found;
-    look_up(tagged, path, place, branch, &found);
+    if (path->folds)
+        look_up(tagged, path, place, branch, true, &found);
+    else
+        look_up(tagged, path, place, branch, false, &found);
     own->runs++;
     bool quick = own->bias > MOST_BIAS / 2;
     own->bias = (uint8_t)counted(own->bias, MOST_BIAS, taken);

@@ -22,6 +22,7 @@ bool bc_branch_unit_init(bc_branch_unit *unit, const bc_parameters *core)
     unit->first_level_targets = within(core->l1_targets, 1, MOST_TARGETS);
     unit->return_capacity = within(core->return_stack, 1, BC_DEEPEST_RETURN_STACK);
     unit->forgets = core->forgets_branches != 0;
+    unit->path.folds = core->folds_history != 0;
     bc_quick_init(&unit->quick, core);
     unit->targets = calloc(unit->target_sets, sizeof *unit->targets);
     return bc_tagged_init(&unit->directions, core->predictor_kib) && unit->targets &&
@@ -154,10 +155,10 @@ bc_foresight bc_branch_unit_step(bc_branch_unit *unit, bc_flow flow, uint64_t en
 {
     bc_path *path = &unit->path;
     unit->found = (bc_block_lookup){0};
-    bc_foresight foresight = predict(unit, flow, end, next, path->end.place, true);
+    bc_foresight foresight = predict(unit, flow, end, next, path->place, true);
     if (next != end)
         bc_quick_jump(&unit->quick, next, flow == BC_FLOW_RETURN);
-    path->end = bc_extend_path(path, path->end, next != end, end, next);
+    bc_extend_path(path, next != end, end, next);
     if (flow == BC_FLOW_CALL || flow == BC_FLOW_INDIRECT_CALL) {
         unit->returns[++unit->return_top % BC_DEEPEST_RETURN_STACK] = end;
         unit->return_count += unit->return_count < unit->return_capacity;

@@ -95,12 +95,14 @@ static void follow_code(bc_sampler *sampler, bc_counter *const *counters, size_t
         bc_touch_outer_code(&sampler->pipeline->caches, addresses[__builtin_ctzll(unseen)]);
 
     bc_branch_unit *unit = &sampler->pipeline->branches;
-    bc_path_end at = unit->path.end;
+    uint32_t place = unit->path.place;
+    bc_path_point at = bc_point_at(&unit->path, place);
     for (; taken; taken &= taken - 1) {
         int i = __builtin_ctzll(taken);
-        at = bc_extend_path(&unit->path, at, true, ends[i], addresses[i + 1]);
+        unit->path.points[++place % BC_PATH_KEPT] = at =
+            bc_point_after(at, ends[i], addresses[i + 1]);
     }
-    unit->path.end = at;
+    unit->path.place = place;
     for (; doubted; doubted &= doubted - 1) {
         int i = __builtin_ctzll(doubted);
         /* Or the result would depend on where the group began. */
@@ -108,7 +110,7 @@ static void follow_code(bc_sampler *sampler, bc_counter *const *counters, size_t
             continue;
         bc_counter_note_branch(counters[i],
                                bc_branch_unit_train(unit, counters[i]->outline.flow, ends[i],
-                                                    addresses[i + 1], at.place - later[i]));
+                                                    addresses[i + 1], place - later[i]));
     }
 }
 

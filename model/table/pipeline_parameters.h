@@ -64,6 +64,7 @@
     X(l2_target_latency, 3, false)   /* more, for a target from the second level */ \
     X(indirect_latency, 0, false)    /* more again, for an indirect branch with several targets */ \
     X(forgets_branches, 0, false)    /* a branch that has long gone one way is taken to have no other */ \
+    X(folds_history, 0, false)       /* long histories keep a bit for each branch, as on Zen 5 */ \
     X(unknown_target_latency, 10, false) /* for a direct branch that only the decoders find */ \
     X(indirect_targets, 2048, false) /* for branches that have several */ \
     X(return_stack, 32, false) \

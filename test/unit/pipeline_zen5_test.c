@@ -196,11 +196,66 @@ static void a_jump_is_slow_until_its_other_targets_are_forgotten(void **state)
     bc_table_close(table);
 }
 
+/* The share of an inner loop's exits that are mispredicted. The two loops' branches have their last
+ * bytes at those offsets. */
+static double missed_exits(const char *cpu, unsigned inner_last, unsigned outer_last,
+                           unsigned trips)
+{
+    enum { LEARNING = 64, ENTRIES = 64 };
+    bc_table *table;
+    bc_pipeline *pipeline;
+    assert_int_equal(bc_table_open(cpu, &table, NULL), BC_OK);
+    assert_int_equal(bc_pipeline_open(table, NULL, &pipeline), BC_OK);
+    uint64_t top = CODE + inner_last - 1, events[BC_EVENT_COUNT] = {0};
+    bc_pass inner = pass_of(table, pipeline, top, "75fe");
+    bc_pass outer = pass_of(table, pipeline, CODE + outer_last - 1, JUMP);
+    bc_charge charge = {0};
+    outer.next = top;
+    for (unsigned entry = 0; entry < LEARNING + ENTRIES; entry++) {
+        if (entry == LEARNING)
+            events[BC_EVENT_MISPREDICT] = 0;
+        for (unsigned trip = 1; trip <= trips; trip++) {
+            inner.next = trip < trips ? top : top + 2;
+            bc_pipeline_run(pipeline, &inner, &charge, events);
+        }
+        bc_pipeline_run(pipeline, &outer, &charge, events);
+    }
+    bc_sequence_free((bc_sequence *)inner.sequence);
+    bc_sequence_free((bc_sequence *)outer.sequence);
+    bc_pipeline_close(pipeline);
+    bc_table_close(table);
+    return (double)events[BC_EVENT_MISPREDICT] / ENTRIES;
+}
+
+static void the_folded_history_confuses_some_branches(void **state)
+{
+    (void)state;
+    static const struct {
+        unsigned differing_bits, trips;
+        double missed;
+    } timed[] = {{0x30, 40, 1}, {0x3d, 20, 1}, {0xc0, 40, 1}, {0x200, 40, 1}, {0x30, 18, 0},
+                 {0x34, 40, 0}, {0x32, 40, 0}, {0x40, 40, 0}, {0x100, 40, 0}, {0x20, 80, 0}};
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
+        assert_float_equal(
+            missed_exits("znver5", 0x10, 0x410 ^ timed[i].differing_bits, timed[i].trips),
+            timed[i].missed, 0.1);
+    assert_float_equal(missed_exits("znver3", 0x10, 0x420, 40), 0, 0.1);
+}
+
+static void the_history_is_136_branches_long(void **state)
+{
+    (void)state;
+    assert_float_equal(missed_exits("znver5", 0x10, 0x12, 130), 0, 0.1);
+    assert_float_equal(missed_exits("znver5", 0x10, 0x12, 140), 1, 0.1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(matches_timings),
         cmocka_unit_test(a_jump_is_slow_until_its_other_targets_are_forgotten),
+        cmocka_unit_test(the_folded_history_confuses_some_branches),
+        cmocka_unit_test(the_history_is_136_branches_long),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -124,7 +124,7 @@
     "failed_vector_latency 2\n failed_vector_stall 5\n commit_conflict 0.3\n" \
     "dependent_share 0.2\n fetch_slots 18\n dispatch_lines 2\n ordering_latency 24\n" \
     "renaming_repeats 20\n second_branch 0.5\n indirect_latency 1.6\n forgets_branches 1\n" \
-    "decode_bytes 16\n"
+    "folds_history 1\n decode_bytes 16\n"
 #define ZEN_ALUS {"alu0123", "alu1", "alu0123", "alu0123", "alu03"}
 #define ZEN3_ALUS {"alu0123", "alu1", "alu12", "alu03", "alu03"}
 #define ZEN5_ALUS {"alu012345", "alu012", "alu345", "alu012345", "alu345"}
