@@ -73,15 +73,16 @@ BC_HISTORY uint64_t bc_exact_history(const bc_path *path, uint32_t place, uint32
 BC_HISTORY uint64_t bc_folded_history(const bc_path *path, uint32_t place, uint32_t length)
 {
     enum { PIECE = 48, UNSETTLED = 4 }; /* bits; the next footprints still change the lowest */
+    static const uint64_t factors[] = {0xd6e8feb86659fd93, 0xbf58476d1ce4e5b9, 0x94d049bb133111eb};
     uint64_t hash = bc_exact_history(path, place, BC_UNFOLDED);
 #pragma GCC unroll 3
     for (uint32_t back = 0; back < length; back += PIECE) {
         uint32_t bits = length - back < PIECE + UNSETTLED ? length - back : PIECE + UNSETTLED;
         uint64_t piece = bc_point_at(path, place - back).folded & ((UINT64_C(1) << bits) - 1);
-        hash = (hash + (piece >> (back ? UNSETTLED : 0))) * BC_PATH_FACTOR;
-        hash ^= hash >> 32;
+        hash += (piece >> (back ? UNSETTLED : 0)) * factors[back / PIECE];
     }
-    return hash * BC_PATH_FACTOR;
+    /* A product's middle bits, which make tags, would lack a piece's oldest. */
+    return hash ^ hash >> 24;
 }
 
 #endif
