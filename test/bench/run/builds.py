@@ -69,8 +69,12 @@ BATCHES = [{f"{job} {build}": f"./{build}-{command}".split() for job, command in
 WORKLOADS = {name: command for batch in BATCHES for name, command in batch.items()}
 
 
+def write_program(folder: pathlib.Path, build: str, name: str, *first: pathlib.Path) -> None:
+    program = folder / f"{build}-{name}"
+    subprocess.run([*BUILDS[build].split(), "-w", *first, SOURCES[name], "-o", program, "-lm"], check=True)
+
+
 def write_programs(folder: pathlib.Path) -> None:
-    for build, compiler in BUILDS.items():
-        for name, source in SOURCES.items():
-            program = folder / f"{build}-{name}"
-            subprocess.run([*compiler.split(), "-w", source, "-o", program, "-lm"], check=True)
+    for build in BUILDS:
+        for name in SOURCES:
+            write_program(folder, build, name)
