@@ -121,13 +121,15 @@ __attribute__((noinline)) static const bc_formula *add(bc_pool *pool, const bc_f
 __attribute__((noinline)) static const bc_formula *scaled(bc_pool *pool, double scale,
                                                           const bc_formula *formula)
 {
-    return merge(pool, &(const bc_formula){.number = 0}, scale, formula);
+    static const bc_formula zero = {.number = 0};
+    return merge(pool, &zero, scale, formula);
 }
 
 __attribute__((noinline)) static const bc_formula *shifted(bc_pool *pool, const bc_formula *formula,
                                                            double offset)
 {
-    return merge(pool, formula, offset, &(const bc_formula){.number = 1});
+    static const bc_formula one = {.number = 1};
+    return merge(pool, formula, offset, &one);
 }
 
 const bc_formula *bc_formula_add(bc_pool *pool, const bc_formula *left, double scale,
