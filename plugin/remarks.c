@@ -31,7 +31,7 @@ static void send(const struct costed *costed, struct message *message, double fr
                  unsigned outputs)
 {
     double runs = frequency * (double)costed->function->record.calls;
-    message->remark.hotness = (uint64_t)fmin(round(runs), INT64_MAX);
+    message->remark.hotness = (uint64_t)fmin(round(runs), (double)INT64_MAX);
     message_send(message, costed->function->function, outputs);
 }
 
@@ -76,7 +76,7 @@ MESSAGE_INLINE void add_millicycles(struct message *message, const char *key, do
         return;
     message_hide_rest(message);
     message_integer(message, "; millicycles a call: ", key,
-                    (uint64_t)fmin(round(cycles * 1000), INT64_MAX));
+                    (uint64_t)fmin(round(cycles * 1000), (double)INT64_MAX));
 }
 
 static void add_bottleneck(struct message *message, const bc_cost *limit)
